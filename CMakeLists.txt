@@ -1,0 +1,20 @@
+cmake_minimum_required(VERSION 3.20)
+project(mpilint VERSION 0.1.0 LANGUAGES C CXX)
+
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/checkers/cmake)
+include(Toolchain)
+include(Stages)
+include(MpiLibraries)
+
+foreach(stage checkers/model checkers/report checkers/facts checkers/program
+              checkers/config checkers/path rewriter tidy runtime driver)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${stage}/CMakeLists.txt)
+    add_subdirectory(${stage})
+  endif()
+endforeach()
+
+option(MPILINT_TESTS "Build the tests" ON)
+if(MPILINT_TESTS)
+  enable_testing()
+  add_subdirectory(test)
+endif()

@@ -1,0 +1,20 @@
+// Facts as bytes, for the cache and for passing between processes. The format
+// belongs to one build of mpilint.
+
+#ifndef MPILINT_FACTS_SERIALIZATION_H
+#define MPILINT_FACTS_SERIALIZATION_H
+
+#include "checkers/facts/Unit.h"
+
+#include "llvm/Support/Error.h"
+
+namespace mpilint::facts {
+
+std::string serialize(const Unit &Facts);
+
+/// Fails on damaged bytes. Every id in the result is in range.
+llvm::Expected<Unit> deserialize(llvm::StringRef Bytes);
+
+} // namespace mpilint::facts
+
+#endif

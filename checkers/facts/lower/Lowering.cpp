@@ -1,0 +1,1 @@
+#include "checkers/facts/lower/Lowering.h"

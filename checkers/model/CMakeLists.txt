@@ -1,0 +1,1 @@
+mpilint_stage(mpilint_model USES none)

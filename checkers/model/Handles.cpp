@@ -1,0 +1,1 @@
+#include "checkers/model/Handles.h"

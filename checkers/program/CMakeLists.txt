@@ -1,0 +1,2 @@
+mpilint_stage(mpilint_program USES llvm DIRS . ownership messages info
+              DEPENDS mpilint_facts)

@@ -1,0 +1,9 @@
+#include "checkers/program/messages/Messages.h"
+
+namespace mpilint::program {
+
+// Not implemented yet.
+void findUnmatchedMessages(const Database &, const Options &,
+                           report::Results &) {}
+
+} // namespace mpilint::program

@@ -1,0 +1,1 @@
+mpilint_stage(mpilint_report USES llvm DEPENDS mpilint_model)

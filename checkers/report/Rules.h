@@ -1,0 +1,35 @@
+// The list of rules, which drives registration, options and the docs index.
+
+#ifndef MPILINT_REPORT_RULES_H
+#define MPILINT_REPORT_RULES_H
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/StringRef.h"
+
+#include <optional>
+
+namespace mpilint::report {
+
+enum class Rule : uint8_t {
+#define RULE(Enumerator, ...) Enumerator,
+#include "checkers/report/Rules.def"
+};
+
+struct RuleTraits {
+  Rule Id;
+  /// With its prefix: "mpilint-handle-leak".
+  llvm::StringRef Name;
+  bool Static;
+  bool Runtime;
+  llvm::StringRef Summary;
+};
+
+llvm::ArrayRef<RuleTraits> allRules();
+const RuleTraits &traitsOf(Rule Id);
+
+/// Takes a name with or without the "mpilint-" prefix.
+std::optional<Rule> findRule(llvm::StringRef Name);
+
+} // namespace mpilint::report
+
+#endif

@@ -1,0 +1,1 @@
+mpilint_stage(mpilint_rewriter USES clang DEPENDS mpilint_lower mpilint_program)

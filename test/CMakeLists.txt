@@ -1,0 +1,22 @@
+find_package(GTest REQUIRED)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+find_program(MPILINT_LIT NAMES lit lit.py REQUIRED NO_DEFAULT_PATH
+             PATHS ${LLVM_TOOLS_BINARY_DIR} ${LLVM_INSTALL_PREFIX}/build/utils/lit)
+
+file(GLOB unit_tests CONFIGURE_DEPENDS unit/*.cpp)
+add_executable(mpilint-unit-tests ${unit_tests})
+set_target_properties(mpilint-unit-tests PROPERTIES
+                      RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(mpilint-unit-tests PRIVATE mpilint_program GTest::gtest_main)
+add_test(NAME unit COMMAND mpilint-unit-tests)
+
+# Every lit test runs once with each MPI library.
+foreach(library ${MPILINT_MPI_LIBRARIES})
+  foreach(tool MPICC MPICXX MPIFORT MPIEXEC)
+    set(${tool} ${MPILINT_${library}_${tool}})
+  endforeach()
+  list(JOIN MPILINT_${library}_INCLUDE_FLAGS " " MPI_FLAGS)
+  configure_file(lit/lit.site.cfg.in ${library}/lit.site.cfg @ONLY)
+  add_test(NAME lit-${library} COMMAND Python3::Interpreter ${MPILINT_LIT} -sv
+           ${CMAKE_CURRENT_BINARY_DIR}/${library})
+endforeach()
