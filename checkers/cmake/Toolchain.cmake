@@ -20,6 +20,8 @@ find_package(Clang REQUIRED CONFIG HINTS ${LLVM_INSTALL_PREFIX})
 message(STATUS "Building against LLVM ${LLVM_PACKAGE_VERSION}")
 
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+# libstdc++ 12 implements std::stable_sort with a function that it deprecates.
+add_compile_options(-Wno-deprecated-declarations)
 if(MPILINT_WERROR)
   add_compile_options(-Werror)
 endif()
