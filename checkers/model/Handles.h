@@ -40,6 +40,8 @@ struct HandleTraits {
   std::string_view NullConstant;
   /// "MPI_Errhandler_free". Empty where releasing takes more than one argument.
   std::string_view ReleaseCall;
+  /// A predefined handle that a call created may be released like any other.
+  bool ReleasesPredefinedResults = false;
 };
 
 /// Indexed by HandleKind.
