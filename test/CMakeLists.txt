@@ -1,4 +1,6 @@
 find_package(GTest REQUIRED)
+# The system's Python is the one that has the mpi4py and jsonschema packages.
+find_program(Python3_EXECUTABLE python3 HINTS /usr/bin)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 find_program(MPILINT_LIT NAMES lit lit.py REQUIRED NO_DEFAULT_PATH
              PATHS ${LLVM_TOOLS_BINARY_DIR} ${LLVM_INSTALL_PREFIX}/build/utils/lit)
@@ -8,7 +10,7 @@ add_executable(mpilint-unit-tests ${unit_tests})
 set_target_properties(mpilint-unit-tests PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(mpilint-unit-tests PRIVATE mpilint_program GTest::gtest_main)
-add_test(NAME unit COMMAND mpilint-unit-tests)
+add_test(NAME unit COMMAND mpilint-unit-tests --gtest_output=xml:unit.junit.xml)
 
 # Every lit test runs once with each MPI library.
 foreach(library ${MPILINT_MPI_LIBRARIES})
@@ -18,5 +20,5 @@ foreach(library ${MPILINT_MPI_LIBRARIES})
   list(JOIN MPILINT_${library}_INCLUDE_FLAGS " " MPI_FLAGS)
   configure_file(lit/lit.site.cfg.in ${library}/lit.site.cfg @ONLY)
   add_test(NAME lit-${library} COMMAND Python3::Interpreter ${MPILINT_LIT} -sv
-           ${CMAKE_CURRENT_BINARY_DIR}/${library})
+           --xunit-xml-output=${library}.junit.xml ${CMAKE_CURRENT_BINARY_DIR}/${library})
 endforeach()
