@@ -25,6 +25,8 @@ struct Record {
   Symbol Name;
   /// Defined in the source file itself, where no other unit sees it.
   bool Private = false;
+  /// Its fields share their storage.
+  bool Union = false;
   /// The symbols of its fields, as Field expressions name them.
   std::vector<Symbol> Fields;
   /// Its bases, and the records that its fields are or point to.

@@ -1,0 +1,200 @@
+#include "checkers/program/Effects.h"
+
+#include "llvm/ADT/DenseMap.h"
+
+using namespace llvm;
+
+namespace mpilint::program {
+namespace {
+
+std::optional<Action> actionOf(const model::Parameter &Parameter) {
+  using model::Role;
+  switch (Parameter.Use) {
+  case Role::Borrows:
+    return Action::Uses;
+  case Role::Creates:
+    return Action::Creates;
+  case Role::Lends:
+    return Action::Writes;
+  case Role::Releases:
+    return Action::Releases;
+  case Role::Completes:
+  case Role::MayComplete:
+    return Action::Completes;
+  case Role::Commits:
+    return Action::Commits;
+  case Role::Starts:
+    return Action::Starts;
+  case Role::Escapes:
+    return Action::Adopts;
+  default:
+    return std::nullopt;
+  }
+}
+
+CallEffects translate(const model::Call &Call) {
+  CallEffects Result;
+  for (auto [Index, Parameter] : enumerate(Call.Parameters))
+    if (std::optional<Action> Does = actionOf(Parameter))
+      Result.Effects.push_back(
+          {.Does = *Does,
+           .On = {static_cast<int>(Index), Parameter.Indirect ? 1U : 0U},
+           .Kind = Parameter.Kind,
+           .Always = Parameter.Use != model::Role::MayComplete,
+           .Array = Parameter.Array,
+           .MayBeNull = Parameter.MayBeNull,
+           .MayBePredefined = Parameter.MayBePredefined,
+           .NeedsCommit = Parameter.NeedsCommit,
+           .MayBeCommitted = Parameter.MayBeCommitted,
+           .Persistent = Parameter.Persistent});
+  using model::Lifecycle;
+  if (Call.Phase == Lifecycle::Finalizes)
+    Result.Finalizes = Frequency::Always;
+  if (Call.Phase == Lifecycle::Running || Call.Phase == Lifecycle::Finalizes)
+    Result.NeedsMpi = Frequency::Always;
+  Result.NeverReturns = Call.Phase == Lifecycle::Aborts;
+  Result.Collective = Call.Collective;
+  Result.Wraps = &Call;
+  return Result;
+}
+
+constexpr bool Effect::*EffectFlags[] = {
+    &Effect::Always,          &Effect::Array,       &Effect::MayBeNull,
+    &Effect::MayBePredefined, &Effect::NeedsCommit, &Effect::MayBeCommitted,
+    &Effect::Persistent};
+
+/// A row of small numbers: the action, both slots, the kind, then the flags.
+std::vector<int> encode(const Effect &One) {
+  std::vector<int> Row = {static_cast<int>(One.Does),
+                          One.On.Argument,
+                          static_cast<int>(One.On.Depth),
+                          One.To.Argument,
+                          static_cast<int>(One.To.Depth),
+                          One.Kind ? static_cast<int>(*One.Kind) : -1};
+  for (bool Effect::*Flag : EffectFlags)
+    Row.push_back(One.*Flag);
+  return Row;
+}
+
+std::optional<Effect> decode(ArrayRef<int> Row) {
+  constexpr int MaxDepth = 8;
+  auto Within = [](int Value, int Low, int High) {
+    return Low <= Value && Value <= High;
+  };
+  if (Row.size() != 6 + std::size(EffectFlags) ||
+      !Within(Row[0], 0, static_cast<int>(Action::Copies)) ||
+      Row[1] < Slot::Result || !Within(Row[2], 0, MaxDepth) ||
+      Row[3] < Slot::Result || !Within(Row[4], 0, MaxDepth) ||
+      !Within(Row[5], -1, static_cast<int>(model::handleKinds().size()) - 1))
+    return std::nullopt;
+  Effect One{.Does = static_cast<Action>(Row[0]),
+             .On = {Row[1], static_cast<unsigned>(Row[2])},
+             .To = {Row[3], static_cast<unsigned>(Row[4])}};
+  if (Row[5] >= 0)
+    One.Kind = static_cast<model::HandleKind>(Row[5]);
+  for (auto [Index, Flag] : enumerate(EffectFlags))
+    One.*Flag = Row[6 + Index];
+  return One;
+}
+
+// Symbols hold file names, which need not be UTF-8 as JSON's strings must.
+std::string encode(facts::Symbol Id) { return toHex(Id.text()); }
+
+bool decodeEntry(const json::Value &Json, CallEffects &Entry,
+                 json::Path Where) {
+  json::ObjectMapper Fields(Json, Where);
+  std::vector<std::vector<int>> Rows;
+  std::vector<std::string> Touches;
+  uint64_t Finalizes = 0, NeedsMpi = 0;
+  std::string Wraps;
+  if (!Fields || !Fields.map("effects", Rows) ||
+      !Fields.map("touches", Touches) ||
+      !Fields.map("touchesAnything", Entry.TouchesAnything) ||
+      !Fields.map("finalizes", Finalizes) ||
+      !Fields.map("needsMpi", NeedsMpi) ||
+      !Fields.map("neverReturns", Entry.NeverReturns) ||
+      !Fields.map("collective", Entry.Collective) ||
+      !Fields.map("wraps", Wraps) ||
+      std::max(Finalizes, NeedsMpi) > static_cast<uint64_t>(Frequency::Always))
+    return false;
+  for (const std::vector<int> &Row : Rows) {
+    std::optional<Effect> One = decode(Row);
+    if (!One)
+      return false;
+    Entry.Effects.push_back(*One);
+  }
+  for (const std::string &Hex : Touches) {
+    std::string Id;
+    if (!tryGetFromHex(Hex, Id))
+      return false;
+    Entry.Touches.emplace_back(Id);
+  }
+  Entry.Finalizes = static_cast<Frequency>(Finalizes);
+  Entry.NeedsMpi = static_cast<Frequency>(NeedsMpi);
+  Entry.Wraps = model::findCall(Wraps);
+  return true;
+}
+
+} // namespace
+
+const CallEffects &effectsOf(const model::Call &Call) {
+  static const std::vector<CallEffects> Table = [] {
+    std::vector<CallEffects> All;
+    for (const model::Call &Each : model::allCalls())
+      All.push_back(translate(Each));
+    return All;
+  }();
+  return Table[&Call - model::allCalls().data()];
+}
+
+const CallEffects *Summaries::effectsOf(facts::Symbol Callee) const {
+  if (const model::Call *Call = model::findCall(Callee.text()))
+    return &program::effectsOf(*Call);
+  auto Entry = Known.find(Callee);
+  return Entry == Known.end() ? nullptr : &Entry->second;
+}
+
+void Summaries::add(facts::Symbol Callee, CallEffects Effects) {
+  Known[Callee] = std::move(Effects);
+}
+
+json::Value toJSON(const Summaries &Table) {
+  json::Object All;
+  for (const auto &[Callee, Entry] : Table.all()) {
+    json::Array Rows, Touches;
+    for (const Effect &One : Entry.Effects)
+      Rows.push_back(encode(One));
+    for (facts::Symbol Id : Entry.Touches)
+      Touches.push_back(encode(Id));
+    All[encode(Callee)] = json::Object{
+        {"effects", std::move(Rows)},
+        {"touches", std::move(Touches)},
+        {"touchesAnything", Entry.TouchesAnything},
+        {"finalizes", static_cast<int>(Entry.Finalizes)},
+        {"needsMpi", static_cast<int>(Entry.NeedsMpi)},
+        {"neverReturns", Entry.NeverReturns},
+        {"collective", Entry.Collective},
+        {"wraps", std::string(Entry.Wraps ? Entry.Wraps->Name : "")}};
+  }
+  return All;
+}
+
+bool fromJSON(const json::Value &Json, Summaries &Table, json::Path Where) {
+  const json::Object *All = Json.getAsObject();
+  if (!All) {
+    Where.report("expected summaries");
+    return false;
+  }
+  for (const auto &[Hex, Value] : *All) {
+    std::string Callee;
+    CallEffects Entry;
+    if (!tryGetFromHex(Hex, Callee) || !decodeEntry(Value, Entry, Where)) {
+      Where.report("damaged summary");
+      return false;
+    }
+    Table.add(facts::Symbol(Callee), std::move(Entry));
+  }
+  return true;
+}
+
+} // namespace mpilint::program
