@@ -1,0 +1,177 @@
+#include "checkers/config/Configuration.h"
+
+#include "checkers/config/OptionTable.h"
+#include "checkers/config/Spelling.h"
+
+#include "clang-tidy/ClangTidyOptions.h"
+#include "clang-tidy/GlobList.h"
+#include "llvm/Support/SourceMgr.h"
+
+using namespace llvm;
+using clang::tidy::ClangTidyOptions;
+using clang::tidy::GlobList;
+
+namespace mpilint::config {
+
+static constexpr size_t LargestFile = 1 << 20;
+
+bool Configuration::excludes(StringRef AbsolutePath) const {
+  for (const Exclusion &Each : Excluded) {
+    StringRef Path = AbsolutePath;
+    if (!Path.consume_front(StringRef(Each.Base).rtrim('/')) ||
+        !Path.consume_front("/"))
+      continue;
+    GlobPattern Pattern = cantFail(GlobPattern::create(Each.Pattern));
+    for (; !Path.empty(); Path = sys::path::parent_path(Path))
+      if (Pattern.match(Path))
+        return true;
+  }
+  return false;
+}
+
+std::string Configuration::key() const {
+  std::string Key;
+  for (report::Rule Each : Analysis.DisabledRules)
+    Key += report::traitsOf(Each).Name.str() + '\0';
+  for (const auto &[Name, Value] : Written)
+    Key += Name + '\0' + Value + '\0';
+  return Key;
+}
+
+static SmallVector<StringRef> globsOf(StringRef List) {
+  SmallVector<StringRef> Globs;
+  SplitString(List, Globs, ", \t\r\n");
+  return Globs;
+}
+
+static bool namesMpilint(StringRef Glob) {
+  return Glob.ltrim('-').starts_with("mpilint");
+}
+
+Error checkRuleNames(StringRef List) {
+  SmallVector<StringRef> Names;
+  for (const report::RuleTraits &Each : report::allRules())
+    Names.push_back(Each.Name);
+  for (StringRef Glob : globsOf(List)) {
+    if (!namesMpilint(Glob))
+      continue;
+    Glob = Glob.ltrim('-');
+    GlobList Matcher(Glob);
+    if (none_of(Names, [&](StringRef Name) { return Matcher.contains(Name); }))
+      return createStringError(unknownName("rule", Glob, Names));
+  }
+  return Error::success();
+}
+
+std::set<report::Rule> rulesDisabledBy(StringRef Checks) {
+  SmallVector<StringRef> Globs = globsOf(Checks);
+  if (none_of(Globs,
+              [](StringRef Each) { return Each.starts_with("mpilint"); })) {
+    erase_if(Globs, std::not_fn(namesMpilint));
+    Globs.insert(Globs.begin(), "*");
+  }
+  std::string List = join(Globs, ",");
+  GlobList Enabled(List);
+  std::set<report::Rule> Disabled;
+  for (const report::RuleTraits &Each : report::allRules())
+    if (!Enabled.contains(Each.Name))
+      Disabled.insert(Each.Id);
+  return Disabled;
+}
+
+static Expected<ClangTidyOptions> parseYaml(StringRef Text) {
+  if (Text.size() > LargestFile)
+    return createStringError("it is larger than the limit of 1 MiB");
+  // LLVM's YAML reader recurses once for each level.
+  if (Text.count('[') + Text.count('{') + Text.count("- -") > 1000)
+    return createStringError("it has more than 1000 nested lists and maps");
+  // Comments may be in Latin-1, which YAML does not allow.
+  std::string Unicode = json::isUTF8(Text) ? Text.str() : json::fixUTF8(Text);
+  std::string Problem;
+  ErrorOr<ClangTidyOptions> Parsed = clang::tidy::parseConfigurationWithDiags(
+      MemoryBufferRef(Unicode, ""), [&](const SMDiagnostic &Each) {
+        if (Problem.empty())
+          Problem =
+              formatv("line {0}: {1}", Each.getLineNo(), Each.getMessage());
+      });
+  if (!Parsed)
+    return createStringError(Problem.empty() ? Parsed.getError().message()
+                                             : Problem);
+  return std::move(*Parsed);
+}
+
+static Expected<Configuration> interpret(StringRef Text, StringRef Path,
+                                         const Configuration &Parent) {
+  Expected<ClangTidyOptions> Parsed = parseYaml(Text);
+  if (!Parsed)
+    return Parsed.takeError();
+  Configuration Result;
+  if (Parsed->InheritParentConfig.value_or(false))
+    Result = Parent;
+  Result.Files.push_back(Path.str());
+
+  std::string Checks = Parsed->Checks.value_or("");
+  if (Error Problem =
+          checkRuleNames(Checks + "," + Parsed->WarningsAsErrors.value_or("")))
+    return Problem;
+  Result.Checks += "," + Checks;
+  Result.Analysis.DisabledRules = rulesDisabledBy(Result.Checks);
+
+  for (const auto &[Name, Given] : Parsed->CheckOptions)
+    if (Name.starts_with("mpilint"))
+      if (Error Problem = setOption(Result, Name, Given.Value,
+                                    sys::path::parent_path(Path)))
+        return Problem;
+  return Result;
+}
+
+Expected<Configuration> readConfiguration(StringRef Text, StringRef Path,
+                                          const Configuration &Parent) {
+  Expected<Configuration> Result = interpret(Text, Path, Parent);
+  if (!Result)
+    return createStringError(Path + ": " + toString(Result.takeError()));
+  return Result;
+}
+
+Expected<const Configuration &> Configurations::forFile(StringRef Path) {
+  return forFolder(sys::path::parent_path(Path));
+}
+
+Expected<const Configuration &> Configurations::forFolder(StringRef Folder) {
+  if (auto Known = ByFolder.find(Folder); Known != ByFolder.end())
+    return *Known->second;
+  if (Folder.empty())
+    return *(ByFolder[Folder] = std::make_shared<Configuration>());
+
+  StringRef Above = sys::path::parent_path(Folder);
+  SmallString<256> Path = Folder;
+  sys::path::append(Path, ".clang-tidy");
+  std::string Text;
+  if (sys::fs::is_regular_file(Path)) {
+    auto Buffer = MemoryBuffer::getFile(Path);
+    if (!Buffer)
+      return createFileError(Path, Buffer.getError());
+    Text = (*Buffer)->getBuffer();
+  }
+  if (!StringRef(Text).contains("mpilint")) {
+    if (Error Problem = forFolder(Above).takeError())
+      return Problem;
+    return *(ByFolder[Folder] = ByFolder.lookup(Above));
+  }
+
+  // A mistake further up matters only to a file that inherits it.
+  Configuration Parent;
+  if (auto Parsed = expectedToOptional(parseYaml(Text));
+      Parsed && Parsed->InheritParentConfig.value_or(false)) {
+    Expected<const Configuration &> Inherited = forFolder(Above);
+    if (!Inherited)
+      return Inherited.takeError();
+    Parent = *Inherited;
+  }
+  Expected<Configuration> Read = readConfiguration(Text, Path, Parent);
+  if (!Read)
+    return Read.takeError();
+  return *(ByFolder[Folder] = std::make_shared<Configuration>(*Read));
+}
+
+} // namespace mpilint::config

@@ -1,0 +1,68 @@
+// The settings that .clang-tidy files give mpilint, for every front door.
+
+#ifndef MPILINT_CONFIG_CONFIGURATION_H
+#define MPILINT_CONFIG_CONFIGURATION_H
+
+#include "checkers/program/Options.h"
+
+#include "llvm/ADT/StringMap.h"
+#include "llvm/Support/Error.h"
+#include "llvm/Support/GlobPattern.h"
+
+#include <map>
+
+namespace mpilint::config {
+
+/// Paths whose findings are not reported.
+struct Exclusion {
+  /// The folder of the .clang-tidy, or the root for an absolute pattern.
+  std::string Base;
+  /// A glob for a file or folder under Base.
+  std::string Pattern;
+};
+
+struct Configuration {
+  program::Options Analysis;
+  std::vector<Exclusion> Excluded;
+  /// The Checks of each file, outermost first.
+  std::string Checks;
+  /// The options as written, by their full names.
+  std::map<std::string, std::string> Written;
+  /// The .clang-tidy files that it comes from.
+  std::vector<std::string> Files;
+
+  bool excludes(llvm::StringRef AbsolutePath) const;
+
+  /// The same for configurations that analyse alike.
+  std::string key() const;
+};
+
+/// Fails on a glob that starts with "mpilint" and matches no rule.
+llvm::Error checkRuleNames(llvm::StringRef Checks);
+
+/// A list that turns no rule on by name was written for other checks, so only
+/// its "-mpilint..." globs count.
+std::set<report::Rule> rulesDisabledBy(llvm::StringRef Checks);
+
+/// Lays the text of the .clang-tidy at Path over the configuration of the
+/// folders above it.
+llvm::Expected<Configuration> readConfiguration(llvm::StringRef Text,
+                                                llvm::StringRef Path,
+                                                const Configuration &Parent);
+
+/// Reads each folder's .clang-tidy once. One that never mentions mpilint is
+/// another tool's, and is passed over.
+class Configurations {
+public:
+  /// Fails on a misspelt rule or option, and suggests the right spelling.
+  llvm::Expected<const Configuration &> forFile(llvm::StringRef AbsolutePath);
+
+private:
+  llvm::Expected<const Configuration &> forFolder(llvm::StringRef Folder);
+
+  llvm::StringMap<std::shared_ptr<const Configuration>> ByFolder;
+};
+
+} // namespace mpilint::config
+
+#endif

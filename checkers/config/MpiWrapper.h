@@ -1,0 +1,34 @@
+// Asks mpicc and its kin for the flags that find mpi.h.
+
+#ifndef MPILINT_CONFIG_MPIWRAPPER_H
+#define MPILINT_CONFIG_MPIWRAPPER_H
+
+#include "llvm/ADT/StringRef.h"
+#include "llvm/Support/Error.h"
+
+#include <string>
+#include <vector>
+
+namespace mpilint::config {
+
+/// Whether a compiler's name or path is that of an MPI wrapper for C or C++:
+/// "mpicc", "/opt/mpi/bin/mpicxx.mpich".
+bool isMpiWrapper(llvm::StringRef Compiler);
+
+/// Whether the wrapper compiles every file as C++.
+bool isCxxWrapper(llvm::StringRef Compiler);
+
+/// Which programs may be run. An editor opens projects that nobody has vetted,
+/// so it runs only wrappers in a folder of the PATH.
+enum class Trust : uint8_t { AnyWrapper, OnPath };
+
+/// The preprocessor flags that the wrapper adds to a command that runs in
+/// Directory. A wrapper that is missing or not trusted gives way to the one of
+/// its name on the PATH. Each is run once; threads may share this.
+llvm::Expected<std::vector<std::string>>
+wrapperFlags(llvm::StringRef Compiler, llvm::StringRef Directory,
+             Trust Allowed = Trust::AnyWrapper);
+
+} // namespace mpilint::config
+
+#endif

@@ -1,0 +1,236 @@
+#include "checkers/config/SummaryStore.h"
+
+#include "llvm/Support/Process.h"
+#include "llvm/Support/xxhash.h"
+
+using namespace llvm;
+using mpilint::facts::Symbol;
+
+namespace mpilint::config {
+
+/// Raise it when the layout changes, or what a summary or a symbol means.
+static constexpr StringLiteral Signature = "mpilint-summaries 1 ";
+
+std::string hashContents(StringRef Contents) {
+  XXH128_hash_t Hash = xxh3_128bits(arrayRefFromStringRef(Contents));
+  return formatv("{0:x-16}{1:x-16}", Hash.high64, Hash.low64);
+}
+
+std::string defaultCacheDirectory() {
+  if (auto Chosen = sys::Process::GetEnv("MPILINT_CACHE_DIR"))
+    return *Chosen;
+  SmallString<128> Path;
+  if (!sys::path::cache_directory(Path))
+    return "";
+  sys::path::append(Path, "mpilint");
+  return Path.str().str();
+}
+
+/// LLVM's cache pruning removes only files with this prefix.
+std::string storePath(StringRef CacheDirectory, StringRef Root) {
+  return (CacheDirectory + "/llvmcache-summaries-" + hashContents(Root)).str();
+}
+
+namespace {
+
+/// All the definitions of one symbol.
+struct Node {
+  std::set<size_t> Units;
+  /// The functions that its summary may rest on.
+  std::set<Symbol> Needs;
+  const program::CallEffects *Effects = nullptr;
+  bool Ambiguous = false;
+};
+
+class Reader {
+public:
+  bool open(StringRef Store, StringRef CallerFile);
+  void addIfFresh(Symbol Id, program::Summaries &Into);
+
+private:
+  bool isFresh(StringRef Name);
+  bool isFreshUnit(size_t Unit);
+  bool isFreshFile(size_t File);
+  std::optional<json::Value> entryOf(StringRef Name) const;
+
+  /// Paths are in hexadecimal, because JSON cannot hold every one.
+  std::vector<std::string> Paths, Hashes;
+  std::vector<std::vector<uint64_t>> Units;
+  StringMap<StringRef> Lines;
+  StringSet<> FreshFunctions;
+  std::map<size_t, bool> FreshUnits, FreshFiles;
+};
+
+} // namespace
+
+static std::string nameOf(Symbol Id) { return hashContents(Id.text()); }
+
+static std::map<Symbol, Node> callGraph(ArrayRef<facts::Unit> Units,
+                                        ArrayRef<program::UnitPlan> Plans) {
+  std::map<Symbol, Node> Nodes;
+  for (auto [Index, Unit] : enumerate(Units))
+    for (const facts::Function &Each : Unit.Functions) {
+      Node &Entry = Nodes[Each.Id];
+      if (!Entry.Units.empty() && Each.Shared)
+        continue;
+      Entry.Ambiguous = !Entry.Units.empty();
+      Entry.Units.insert(Index);
+      if (Each.Exported && !Each.Shared)
+        Entry.Effects = Plans[Index].Callees.effectsOf(Each.Id);
+      for (const facts::Expr &Part : Each.Expressions)
+        if (Part.Kind == facts::ExprKind::Function)
+          Entry.Needs.insert(Part.Name);
+      for (Symbol Overridden : Each.Overrides)
+        Nodes[Overridden].Needs.insert(Each.Id);
+    }
+  return Nodes;
+}
+
+static json::Object encodeUnits(ArrayRef<std::vector<Input>> Inputs) {
+  json::Array Paths, Hashes, Units;
+  StringMap<size_t> Numbers;
+  for (const std::vector<Input> &Unit : Inputs) {
+    json::Array Files;
+    for (const Input &Each : Unit) {
+      auto [Entry, IsNew] = Numbers.try_emplace(Each.Path, Paths.size());
+      if (IsNew) {
+        Paths.push_back(toHex(Each.Path));
+        Hashes.push_back(Each.Hash);
+      }
+      Files.push_back(Entry->second);
+    }
+    Units.push_back(std::move(Files));
+  }
+  return json::Object{{"paths", std::move(Paths)},
+                      {"hashes", std::move(Hashes)},
+                      {"units", std::move(Units)}};
+}
+
+std::string encodeSummaries(ArrayRef<facts::Unit> Units,
+                            ArrayRef<program::UnitPlan> Plans,
+                            ArrayRef<std::vector<Input>> Inputs) {
+  std::string Body;
+  raw_string_ostream Out(Body);
+  Out << json::Value(encodeUnits(Inputs)) << '\n';
+  std::map<Symbol, Node> Nodes = callGraph(Units, Plans);
+  for (const auto &[Id, Entry] : Nodes) {
+    json::Array Needs;
+    for (Symbol Each : Entry.Needs)
+      if (Nodes.contains(Each))
+        Needs.push_back(nameOf(Each));
+    json::Object Line{{"units", json::Array(Entry.Units)},
+                      {"needs", std::move(Needs)}};
+    if (Entry.Effects && !Entry.Ambiguous) {
+      program::Summaries Own;
+      Own.add(Id, *Entry.Effects);
+      Line["summary"] = toJSON(Own);
+    }
+    Out << nameOf(Id) << ' ' << json::Value(std::move(Line)) << '\n';
+  }
+  return Signature.str() + hashContents(Body) + '\n' + Body;
+}
+
+bool Reader::open(StringRef Store, StringRef CallerFile) {
+  auto [Checksum, Body] = Store.split('\n');
+  if (!Checksum.consume_front(Signature) || Checksum != hashContents(Body))
+    return false;
+  auto [First, Rest] = Body.split('\n');
+  std::optional<json::Value> Header = expectedToOptional(json::parse(First));
+  if (!Header)
+    return false;
+  json::Path::Root Root;
+  json::ObjectMapper Map(*Header, Root);
+  if (!Map || !Map.map("paths", Paths) || !Map.map("hashes", Hashes) ||
+      !Map.map("units", Units) || Paths.size() != Hashes.size() ||
+      !is_contained(Paths, toHex(CallerFile)))
+    return false;
+  for (StringRef Line : split(Rest, '\n'))
+    Lines.insert(Line.split(' '));
+  return true;
+}
+
+std::optional<json::Value> Reader::entryOf(StringRef Name) const {
+  return expectedToOptional(json::parse(Lines.lookup(Name)));
+}
+
+bool Reader::isFreshFile(size_t File) {
+  auto [Known, IsNew] = FreshFiles.try_emplace(File, false);
+  std::string Path;
+  if (IsNew && File < Paths.size() && tryGetFromHex(Paths[File], Path))
+    if (auto Buffer = MemoryBuffer::getFile(Path))
+      Known->second = hashContents((*Buffer)->getBuffer()) == Hashes[File];
+  return Known->second;
+}
+
+bool Reader::isFreshUnit(size_t Unit) {
+  auto [Known, IsNew] = FreshUnits.try_emplace(Unit, false);
+  if (IsNew && Unit < Units.size())
+    Known->second =
+        all_of(Units[Unit], [&](size_t File) { return isFreshFile(File); });
+  return Known->second;
+}
+
+bool Reader::isFresh(StringRef Name) {
+  StringSet<> Seen;
+  std::vector<std::string> Pending = {Name.str()};
+  while (!Pending.empty()) {
+    std::string Next = std::move(Pending.back());
+    Pending.pop_back();
+    if (FreshFunctions.contains(Next) || !Seen.insert(Next).second)
+      continue;
+    std::optional<json::Value> Entry = entryOf(Next);
+    if (!Entry)
+      return false;
+    json::Path::Root Root;
+    json::ObjectMapper Map(*Entry, Root);
+    std::vector<uint64_t> Homes;
+    std::vector<std::string> Needs;
+    if (!Map || !Map.map("units", Homes) || !Map.map("needs", Needs) ||
+        !all_of(Homes, [&](size_t Unit) { return isFreshUnit(Unit); }))
+      return false;
+    append_range(Pending, Needs);
+  }
+  FreshFunctions.insert(Seen.keys().begin(), Seen.keys().end());
+  return true;
+}
+
+void Reader::addIfFresh(Symbol Id, program::Summaries &Into) {
+  std::string Name = nameOf(Id);
+  if (!Lines.contains(Name) || !isFresh(Name))
+    return;
+  json::Value Entry = *entryOf(Name);
+  const json::Value *Summary = Entry.getAsObject()->get("summary");
+  json::Path::Root Root;
+  program::Summaries Own;
+  if (Summary && fromJSON(*Summary, Own, Root))
+    if (const program::CallEffects *Effects = Own.effectsOf(Id))
+      Into.add(Id, *Effects);
+}
+
+program::Summaries decodeSummaries(StringRef Store, const facts::Unit &Caller) {
+  program::Summaries Fresh;
+  Reader From;
+  if (From.open(Store, Caller.File.text()))
+    for (const facts::Declaration &Each : Caller.Declarations)
+      From.addIfFresh(Each.Id, Fresh);
+  return Fresh;
+}
+
+program::Summaries freshSummaries(const facts::Unit &Caller) {
+  std::string Cache = defaultCacheDirectory();
+  program::Summaries Fresh;
+  if (Cache.empty() || Caller.Declarations.empty())
+    return Fresh;
+  // A run on one folder does not hide what a run on the whole project found.
+  for (StringRef Root = sys::path::parent_path(Caller.File.text());
+       !Root.empty(); Root = sys::path::parent_path(Root))
+    if (auto Store = MemoryBuffer::getFile(storePath(Cache, Root))) {
+      program::Summaries Found = decodeSummaries((*Store)->getBuffer(), Caller);
+      for (const auto &[Id, Effects] : Found.all())
+        if (!Fresh.all().contains(Id))
+          Fresh.add(Id, Effects);
+    }
+  return Fresh;
+}
+
+} // namespace mpilint::config
