@@ -13,8 +13,6 @@
 
 #include "checkers/model/Text.h"
 
-#include <cstdio>
-#include <cstdlib>
 #include <unordered_map>
 
 namespace mpilint::model {
@@ -31,11 +29,6 @@ constexpr std::string_view Chapters[] = {
 #include "checkers/model/calls/PointToPoint.def"
 #include "checkers/model/calls/Processes.def"
 #include "checkers/model/calls/Tools.def"
-};
-
-template <typename T> struct Word {
-  std::string_view Spelling;
-  T Meaning;
 };
 
 constexpr Word<HandleKind> Kinds[] = {
@@ -96,23 +89,6 @@ constexpr Word<bool Call::*> CallFlags[] = {
     {"returns-value", &Call::ReturnsValue},
 };
 
-template <typename T, size_t N, typename Target>
-bool lookUp(const Word<T> (&Words)[N], std::string_view Spelling,
-            Target &Result) {
-  for (const Word<T> &Entry : Words)
-    if (Entry.Spelling == Spelling) {
-      Result = Entry.Meaning;
-      return true;
-    }
-  return false;
-}
-
-[[noreturn]] void rejectWord(std::string_view Spelling) {
-  std::fprintf(stderr, "mpilint: unknown word '%.*s' in the call table\n",
-               static_cast<int>(Spelling.size()), Spelling.data());
-  std::abort();
-}
-
 Parameter parseParameter(std::string_view Text) {
   std::vector<std::string_view> Words = split(Text, ' ');
   Parameter Result;
@@ -130,10 +106,7 @@ Parameter parseParameter(std::string_view Text) {
         lookUp(Roles, Spelling, Result.Use) ||
         lookUp(InfoUses, Spelling, Result.Info))
       continue;
-    bool Parameter::*Flag = nullptr;
-    if (!lookUp(ParameterFlags, Spelling, Flag))
-      rejectWord(Spelling);
-    Result.*Flag = true;
+    Result.*meaningOf(ParameterFlags, Spelling) = true;
   }
   if (Result.Kind && Result.Use == Role::Input)
     Result.Use = Role::Borrows;
@@ -147,13 +120,10 @@ Call parseCall(std::string_view Line) {
   for (auto Text : split(Line.substr(Open + 1, Close - Open - 1), ','))
     Result.Parameters.push_back(parseParameter(Text));
   for (std::string_view Spelling : split(Line.substr(Close + 1), ' ')) {
-    bool Call::*Flag = nullptr;
     if (Spelling.starts_with("MPI_"))
       Result.ReleasedBy = Spelling;
-    else if (lookUp(CallFlags, Spelling, Flag))
-      Result.*Flag = true;
     else if (!lookUp(Phases, Spelling, Result.Phase))
-      rejectWord(Spelling);
+      Result.*meaningOf(CallFlags, Spelling) = true;
   }
   return Result;
 }

@@ -75,17 +75,26 @@ constexpr ConstantGroup Groups[] = {
      "MPI_2DOUBLE_PRECISION MPI_2COMPLEX MPI_2DOUBLE_COMPLEX"},
 };
 
-using ConstantMap = std::unordered_map<std::string_view, Constant>;
+struct ConstantTable {
+  std::vector<Constant> All;
+  std::unordered_map<std::string_view, const Constant *> ByName;
 
-ConstantMap collectConstants() {
-  ConstantMap Result;
-  for (const HandleTraits &Entry : Traits)
-    if (!Entry.NullConstant.empty())
-      Result[Entry.NullConstant] = {Entry.NullConstant, NullHandle, Entry.Kind};
-  for (const ConstantGroup &Entry : Groups)
-    for (std::string_view Name : split(Entry.Names, ' '))
-      Result[Name] = {Name, Entry.Class, Entry.Kind};
-  return Result;
+  ConstantTable() {
+    for (const HandleTraits &Entry : Traits)
+      if (!Entry.NullConstant.empty())
+        All.push_back({Entry.NullConstant, NullHandle, Entry.Kind});
+    for (const ConstantGroup &Entry : Groups)
+      for (std::string_view Name : split(Entry.Names, ' '))
+        All.push_back({Name, Entry.Class, Entry.Kind});
+    for (const Constant &Entry : All)
+      ByName.emplace(Entry.Name, &Entry);
+  }
+};
+
+const ConstantTable &constants() {
+  // Never destroyed: the shim may be called from other static destructors.
+  static const ConstantTable &Instance = *new ConstantTable;
+  return Instance;
 }
 
 std::optional<HandleKind> kindWith(std::string_view HandleTraits::*Column,
@@ -112,12 +121,13 @@ std::optional<HandleKind> kindOfType(std::string_view TypeName) {
   return kindWith(&HandleTraits::TypeName, TypeName);
 }
 
+std::span<const Constant> allConstants() { return constants().All; }
+
 const Constant *findConstant(std::string_view Name) {
   if (!Name.starts_with("MPI_"))
     return nullptr;
-  static const ConstantMap &Constants = *new ConstantMap(collectConstants());
-  auto Found = Constants.find(Name);
-  return Found == Constants.end() ? nullptr : &Found->second;
+  auto Found = constants().ByName.find(Name);
+  return Found == constants().ByName.end() ? nullptr : Found->second;
 }
 
 } // namespace mpilint::model

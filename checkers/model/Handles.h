@@ -69,6 +69,7 @@ struct Constant {
   std::optional<HandleKind> Kind;
 };
 
+std::span<const Constant> allConstants();
 const Constant *findConstant(std::string_view Name);
 
 } // namespace mpilint::model

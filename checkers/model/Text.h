@@ -3,6 +3,10 @@
 #ifndef MPILINT_MODEL_TEXT_H
 #define MPILINT_MODEL_TEXT_H
 
+#include <cctype>
+#include <cstdio>
+#include <cstdlib>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -29,6 +33,56 @@ inline std::vector<std::string_view> split(std::string_view Text,
     Start = End + 1;
   }
   return Pieces;
+}
+
+inline std::string lowerCase(std::string_view Text) {
+  std::string Result(Text);
+  for (char &Letter : Result)
+    Letter = std::tolower(static_cast<unsigned char>(Letter));
+  return Result;
+}
+
+/// "a, b or c".
+template <typename Range>
+std::string joinList(const Range &Items, std::string_view Conjunction) {
+  std::string Result;
+  size_t Left = Items.size();
+  for (const auto &Item : Items) {
+    Result += Item;
+    if (--Left > 1)
+      Result += ", ";
+    else if (Left == 1)
+      Result += " " + std::string(Conjunction) + " ";
+  }
+  return Result;
+}
+
+/// A word of a table's notation.
+template <typename T> struct Word {
+  std::string_view Spelling;
+  T Meaning;
+};
+
+template <typename T, size_t N, typename Target>
+bool lookUp(const Word<T> (&Words)[N], std::string_view Spelling,
+            Target &Result) {
+  for (const Word<T> &Entry : Words)
+    if (Entry.Spelling == Spelling) {
+      Result = Entry.Meaning;
+      return true;
+    }
+  return false;
+}
+
+template <typename T, size_t N>
+T meaningOf(const Word<T> (&Words)[N], std::string_view Spelling) {
+  T Result{};
+  if (!lookUp(Words, Spelling, Result)) {
+    std::fprintf(stderr, "mpilint: unknown word '%.*s' in the model's tables\n",
+                 static_cast<int>(Spelling.size()), Spelling.data());
+    std::abort();
+  }
+  return Result;
 }
 
 } // namespace mpilint::model
