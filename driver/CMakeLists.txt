@@ -1,11 +1,25 @@
+# What needs no compiler is a library, so that it can be fuzzed.
+mpilint_stage(mpilint_store USES clang DIRS store DEPENDS mpilint_config)
+
+# Each page of docs/rules becomes PAGE("handle-leak", "\x23\x20...").
+file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/rules/*.md)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
+set(embedded "")
+foreach(page ${pages})
+  get_filename_component(rule ${page} NAME_WE)
+  file(READ ${page} bytes HEX)
+  string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${bytes}")
+  string(APPEND embedded "PAGE(\"${rule}\", \"${bytes}\")\n")
+endforeach()
+file(GENERATE OUTPUT RulePages.inc CONTENT "${embedded}")
+configure_file(BuildInfo.h.in BuildInfo.h @ONLY)
+
 # Subcommands register themselves, so their files link as objects.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(mpilint ${sources})
-target_link_libraries(mpilint PRIVATE mpilint_path mpilint_rewriter)
+target_include_directories(mpilint PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(mpilint PRIVATE mpilint_path mpilint_rewriter mpilint_store)
 target_precompile_headers(mpilint REUSE_FROM mpilint_uses_clang)
 # The precompiled header is built as a library's code.
 set_target_properties(mpilint PROPERTIES POSITION_INDEPENDENT_CODE OFF)
 target_compile_options(mpilint PRIVATE -fPIC)
-
-configure_file(BuildInfo.h.in BuildInfo.h @ONLY)
-target_include_directories(mpilint PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

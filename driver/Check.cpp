@@ -1,28 +1,90 @@
 // mpilint check
 
-#include "checkers/report/Text.h"
+#include "checkers/report/Tally.h"
+#include "driver/Output.h"
 #include "driver/Pipeline.h"
 
 using namespace llvm;
 
 namespace mpilint::driver {
 
+namespace {
+enum class Statistics : uint8_t { None, Counts, Sites };
+} // namespace
+
+static ExitStatus fillShard(Project Inputs, StringRef Shard) {
+  auto [Left, Right] = Shard.split('/');
+  unsigned Number = 0, Count = 0;
+  if (Left.getAsInteger(10, Number) || Right.getAsInteger(10, Count) ||
+      Number < 1 || Number > Count)
+    return fail("--shard takes K/N, with K from 1 to N, not '" + Shard + "'");
+  if (Inputs.CacheFolder.empty())
+    return fail("--shard fills the cache, so it needs one; give --cache-dir");
+  Outcome Result = Pipeline(std::move(Inputs)).runShard(Number - 1, Count);
+  bool Incomplete = printProblems(Result);
+  errs() << "mpilint: shard " << Shard << " cached "
+         << counted(Result.Files, "file")
+         << "; run without --shard for the findings\n";
+  return Incomplete ? Failed : Clean;
+}
+
+static void printStatistics(const Outcome &Result, bool ListSites) {
+  report::printTally(Result.Results.Verdicts, ListSites, errs());
+  errs() << "parsed: " << Result.ParsedForFacts << " for facts, "
+         << Result.ParsedForPaths << " for paths\n";
+}
+
 static ExitStatus check(CommandLine &Line) {
   InputOptions Inputs(Line);
+  OutputOptions Output(Line);
+  cl::opt<std::string> Shard(
+      "shard", cl::value_desc("K/N"),
+      cl::desc("Only put the K-th of N shares of the files in the cache"),
+      cl::sub(Line.Options));
+  cl::opt<Statistics> Counting(
+      "statistics", cl::ValueOptional,
+      cl::desc("Count what was proved, reported and left undecided"),
+      cl::values(clEnumValN(Statistics::Counts, "", ""),
+                 clEnumValN(Statistics::Sites, "list",
+                            "also list the undecided sites")),
+      cl::sub(Line.Options));
   if (!Line.parse())
     return Failed;
+  if (Error Problem = Output.prepare())
+    return fail(std::move(Problem));
   Expected<Project> Loaded = Inputs.load();
   if (!Loaded)
     return fail(Loaded.takeError());
-  Outcome Result = Pipeline(std::move(*Loaded)).run();
-  for (const report::Finding &Each : Result.Results.Findings)
-    report::printText(Each, outs());
-  printFailures(Result.Failures);
-  if (!Result.Failures.empty())
-    return Failed;
-  return Result.Results.Findings.empty() ? Clean : FoundDefects;
+  if (Shard.getNumOccurrences())
+    return fillShard(std::move(*Loaded), Shard);
+
+  unsigned Skipped = Loaded->Skipped;
+  Pipeline Stages(std::move(*Loaded));
+  Outcome Result = Stages.run(
+      Output.showsFixes() ? std::optional(report::Safety::Safe) : std::nullopt);
+  printRemarks(Result.Remarks);
+  if (Counting != Statistics::None)
+    printStatistics(Result, Counting == Statistics::Sites);
+  std::string Scope = " in " + counted(Result.Files, "file");
+  if (Skipped)
+    Scope += "; skipped " + counted(Skipped, "file") + " in other languages";
+  return Output.deliver(std::move(Result.Results.Findings),
+                        std::move(Result.Failures), Scope,
+                        [&](StringRef Path) { return Stages.covers(Path); });
 }
 
-static Subcommand Check("check", "analyse a whole program", "", check);
+static Subcommand Check("check", "find the defects of a whole program", R"(
+EXAMPLES:
+  mpilint check -p build                 every file in build/compile_commands.json
+  mpilint check -p build src/io          link them all, report only src/io
+  mpilint check main.c halo.c            one program, with mpicc's flags
+  mpilint check app.c -- -I/opt/mpi/include -DUSE_MPI
+  mpilint check -p build --format=sarif > mpilint.sarif
+  mpilint check -p build --write-baseline=mpilint-baseline.json
+  mpilint check -p build --baseline=mpilint-baseline.json
+
+EXIT STATUS: 0 clean, 1 findings, 2 the job could not be done in full.
+)",
+                        check);
 
 } // namespace mpilint::driver

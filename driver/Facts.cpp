@@ -15,16 +15,25 @@ static ExitStatus printFacts(CommandLine &Line) {
   Expected<Project> Loaded = Inputs.load();
   if (!Loaded)
     return fail(Loaded.takeError());
-  ExitStatus Status = Clean;
+  std::vector<Failure> Failures = Loaded->Unusable;
+  auto Print = [](clang::ASTContext &Context, clang::Preprocessor &) {
+    facts::print(facts::lowerUnit(Context), outs());
+  };
   for (const Source &Each : Loaded->Sources)
-    if (Error Problem = parse(Each, {}, [](auto &Context, auto &) {
-          facts::print(facts::lowerUnit(Context), outs());
-        }))
-      Status = fail(Each.File + ": " + toString(std::move(Problem)));
-  return Status;
+    if (Loaded->selects(Each.File))
+      if (Error Problem = parse(Each, {}, Print))
+        Failures.push_back({Each.File, toString(std::move(Problem))});
+  printFailures(Failures);
+  return Failures.empty() ? Clean : Failed;
 }
 
-static Subcommand Facts("facts", "print what the analyses see of a file", "",
+static Subcommand Facts("facts", "print what the analyses see of a file", R"(
+EXAMPLES:
+  mpilint facts halo.c
+  mpilint facts -p build src/halo.c
+
+The output is for bug reports, and changes between releases.
+)",
                         printFacts);
 
 } // namespace mpilint::driver

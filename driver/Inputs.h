@@ -3,23 +3,40 @@
 #ifndef MPILINT_DRIVER_INPUTS_H
 #define MPILINT_DRIVER_INPUTS_H
 
+#include "checkers/report/Formats.h"
+#include "driver/Commands.h"
 #include "driver/Subcommand.h"
+#include "driver/Workers.h"
 
 namespace mpilint::driver {
 
-/// One way to compile one file. Its paths are absolute.
-struct Source {
-  std::string File;
-  std::string Directory;
-  /// Empty if the command names none.
-  std::string Output;
-  /// A command that Clang accepts, from the compiler's name on.
-  std::vector<std::string> Arguments;
-};
+using report::Failure;
 
 struct Project {
+  /// Sorted by file. All of them are linked.
   std::vector<Source> Sources;
+  /// The files and folders whose findings are reported. Empty for all.
+  std::vector<std::string> Selection;
+  /// Files whose command could not be read.
+  std::vector<Failure> Unusable;
+  /// How many files are in other languages, and how many of those in CUDA or
+  /// HIP.
+  unsigned Skipped = 0;
+  unsigned SkippedAccelerator = 0;
+
+  WorkerLimits Workers;
+  /// Empty for no cache.
+  std::string CacheFolder;
+
+  bool selects(llvm::StringRef Path) const;
 };
+
+/// Whether Path is Folder, or is somewhere in it.
+bool isUnder(llvm::StringRef Path, llvm::StringRef Folder);
+
+/// The top of the Git checkout that holds the current folder, or else that
+/// folder.
+std::string projectRoot();
 
 /// The options of every subcommand that reads source files:
 /// [-p BUILD] [PATH...] [-- FLAGS], workers and the cache.
@@ -31,8 +48,16 @@ public:
   llvm::Expected<Project> load() const;
 
 private:
+  llvm::Expected<Project> loadSources() const;
+
   CommandLine &Line;
   llvm::cl::list<std::string> Paths;
+  llvm::cl::opt<std::string> Build;
+  llvm::cl::opt<unsigned> Jobs;
+  llvm::cl::opt<unsigned> Timeout;
+  llvm::cl::opt<unsigned> MemoryLimit;
+  llvm::cl::opt<bool> NoCache;
+  llvm::cl::opt<std::string> CacheFolder;
 };
 
 } // namespace mpilint::driver

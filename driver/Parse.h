@@ -3,9 +3,9 @@
 #ifndef MPILINT_DRIVER_PARSE_H
 #define MPILINT_DRIVER_PARSE_H
 
-#include "driver/Inputs.h"
-
-#include <map>
+#include "checkers/config/Silence.h"
+#include "driver/Commands.h"
+#include "driver/store/Records.h"
 
 namespace clang {
 class ASTContext;
@@ -14,14 +14,21 @@ class Preprocessor;
 
 namespace mpilint::driver {
 
-/// Contents that stand in for those on disk, by absolute path.
-using Overlays = std::map<std::string, std::string>;
+using config::Overlays;
 
 using AstReader =
     llvm::function_ref<void(clang::ASTContext &, clang::Preprocessor &)>;
 
+/// What a parse read.
+struct Reading {
+  Manifest Needs;
+  /// Of the contents of each of the manifest's files.
+  std::vector<std::string> Hashes;
+};
+
 /// Calls Read if the file compiles, and else gives the compiler's errors.
-llvm::Error parse(const Source &Input, const Overlays &Edited, AstReader Read);
+llvm::Error parse(const Source &Input, const Overlays &Edited, AstReader Read,
+                  Reading *Record = nullptr);
 
 } // namespace mpilint::driver
 

@@ -1,32 +1,41 @@
-// Runs every stage on a project: facts, program, paths and fixes.
+// Runs every stage on a project: facts, program, paths and fixes. Each stage's
+// result is cached under a key made of all that it depends on.
 
 #ifndef MPILINT_DRIVER_PIPELINE_H
 #define MPILINT_DRIVER_PIPELINE_H
 
-#include "checkers/report/Statistics.h"
-#include "driver/Parse.h"
+#include "checkers/program/Analysis.h"
+#include "driver/Units.h"
 
 namespace mpilint::driver {
-
-/// A source file that did not compile, or whose analysis crashed or hung.
-struct Failure {
-  std::string File;
-  /// Names the cause and the remedy. May take several lines.
-  std::string Message;
-};
 
 struct Outcome {
   /// Sorted and merged, and only what the user asked for: nothing disabled,
   /// excluded, under NOLINT or outside the paths on the command line.
   report::Results Results;
   std::vector<Failure> Failures;
+  /// What the user should know, though the job is done.
+  std::vector<std::string> Remarks;
+  /// Source files that were analysed, and how many parses that took.
+  unsigned Files = 0;
+  unsigned ParsedForFacts = 0;
+  unsigned ParsedForPaths = 0;
+};
+
+/// The units that compiled, and what the program analyses made of them. The
+/// vectors are in the same order.
+struct Linked {
+  std::vector<const Source *> Sources;
+  std::vector<facts::Unit> Units;
+  std::vector<program::UnitPlan> Plans;
+  report::Results Results;
 };
 
 class Pipeline {
 public:
-  explicit Pipeline(Project Inputs) : Inputs(std::move(Inputs)) {}
+  explicit Pipeline(Project Inputs);
 
-  /// Later runs read Contents in place of the file at that absolute path.
+  /// Later runs read Contents in place of the file at that real path.
   void overlay(const std::string &Path, std::string Contents);
   void dropOverlay(const std::string &Path);
   const Overlays &overlays() const { return Edited; }
@@ -35,13 +44,53 @@ public:
   /// parses only the units that an overlay or a changed summary touches.
   Outcome run(std::optional<report::Safety> FixesUpTo = std::nullopt);
 
+  /// Only puts the facts of every Count-th source in the cache, from First on.
+  Outcome runShard(unsigned First, unsigned Count);
+
+  /// These speak of the last run.
+  const Linked &linked();
+  bool reads(const Source &Unit, llvm::StringRef RealPath);
+  /// Whether findings in that file would have been reported.
+  bool covers(llvm::StringRef RealPath);
+
 private:
+  llvm::Error configure();
+  bool lower(llvm::ArrayRef<size_t> Wanted);
+  void analyseProgram();
+  std::string analysisKey();
+  Analysed analyse();
+  std::string encodeSummaries();
+  void followPaths(report::Results &Into);
+  void attachFixes(report::Safety Limit);
+  void keepWanted();
+  void checkSelection();
+  Outcome finish();
+
+  const llvm::StringSet<> &filesRead();
+  bool isReported(llvm::StringRef Path);
+  size_t indexOf(const Source &Unit) const;
+  const config::Configuration &settingsOf(const Source &Unit) const;
+
   Project Inputs;
   Overlays Edited;
+  Cache Saved;
+  Units Files;
+  config::Configurations Configured;
+  /// In the order of the sources.
+  std::vector<const config::Configuration *> Settings;
+
+  Outcome Result;
+  program::View Extent = program::View::Whole;
+  std::optional<Linked> Program;
+  std::optional<llvm::StringSet<>> FilesRead;
 };
 
 /// Prints each to stderr.
 void printFailures(llvm::ArrayRef<Failure> Failures);
+void printRemarks(llvm::ArrayRef<std::string> Remarks);
+
+/// Prints the remarks and failures, and says whether there was a failure.
+bool printProblems(const Outcome &Result);
 
 } // namespace mpilint::driver
 

@@ -24,8 +24,7 @@ std::string displayLocation(const Location &Where) {
   return Text;
 }
 
-/// A message quotes users' text, which must not end the line or move a cursor.
-static std::string oneLine(StringRef Text) {
+std::string oneLine(StringRef Text) {
   std::string Line;
   for (unsigned char Each : Text)
     if (Each < ' ' || Each == 0x7f)
@@ -48,6 +47,10 @@ void printText(const Finding &Found, raw_ostream &Out) {
   for (const Note &Each : Found.Notes) {
     printPlace(Each.Where, Out);
     WithColor::note(Out) << oneLine(Each.Message) << '\n';
+  }
+  if (!Found.WhyNotFixed.empty()) {
+    printPlace(Found.Where, Out);
+    WithColor::note(Out) << "not fixed: " << oneLine(Found.WhyNotFixed) << '\n';
   }
 }
 

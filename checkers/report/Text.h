@@ -15,7 +15,11 @@ std::string displayPath(llvm::StringRef Path);
 /// "halo.c:12:3"
 std::string displayLocation(const Location &Where);
 
-/// The warning and its notes.
+/// Escapes control characters, so that users' text cannot end a line or move a
+/// terminal's cursor.
+std::string oneLine(llvm::StringRef Text);
+
+/// The warning, its notes, and why it was not fixed.
 void printText(const Finding &Found, llvm::raw_ostream &Out);
 
 } // namespace mpilint::report

@@ -1,0 +1,16 @@
+// Findings as SARIF 2.1.0.
+
+#ifndef MPILINT_REPORT_SARIF_H
+#define MPILINT_REPORT_SARIF_H
+
+#include "checkers/report/Formats.h"
+
+#include "llvm/Support/JSON.h"
+
+namespace mpilint::report {
+
+llvm::json::Value toSarif(const Report &Run);
+
+} // namespace mpilint::report
+
+#endif

@@ -1,0 +1,151 @@
+#include "driver/Units.h"
+
+#include "checkers/config/SummaryStore.h"
+#include "checkers/facts/Serialization.h"
+#include "checkers/facts/lower/Lowering.h"
+#include "driver/Progress.h"
+
+#include "clang/Basic/Version.h"
+#include "llvm/Support/Process.h"
+
+using namespace llvm;
+
+namespace mpilint::driver {
+
+/// Stands for this executable, its Clang and the variables that Clang reads.
+static const std::string &toolKey() {
+  static const std::string Tool = [] {
+    KeyBuilder Key;
+    Key << clang::getClangFullVersion();
+    if (auto Executable = MemoryBuffer::getFile("/proc/self/exe"))
+      Key << config::hashContents((*Executable)->getBuffer());
+    for (StringRef Name : {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"})
+      Key << sys::Process::GetEnv(Name).value_or("");
+    return Key.key();
+  }();
+  return Tool;
+}
+
+std::string Units::commandKey(size_t Unit) const {
+  const Source &Input = Inputs.Sources[Unit];
+  KeyBuilder Key;
+  Key << toolKey() << Input.File << Input.Directory;
+  for (StringRef Each : Input.Arguments)
+    Key << Each;
+  return Key.key();
+}
+
+const Lowered *Units::operator[](size_t Unit) const {
+  return Done[Unit] ? &*Done[Unit] : nullptr;
+}
+
+uint64_t Units::sizeOf(size_t Unit) const {
+  uint64_t Size = 0;
+  return sys::fs::file_size(Inputs.Sources[Unit].File, Size) ? 0 : Size;
+}
+
+/// The command leads to the files that it last read, and their contents to the
+/// facts.
+std::optional<Lowered> Units::recall(size_t Unit) {
+  std::string Command = commandKey(Unit);
+  std::optional<Manifest> Needs =
+      decode<Manifest>(Saved.get(Command).value_or(""));
+  if (!Needs)
+    return std::nullopt;
+  std::string Key = Disk->keyOf(Command, *Needs);
+  std::optional<std::string> Facts = Saved.get(Key);
+  if (!Facts)
+    return std::nullopt;
+  return Lowered{std::move(*Needs), std::move(Key), std::move(*Facts)};
+}
+
+Answer Units::lowerInWorker(size_t Unit) {
+  Lowered Result;
+  Reading Read;
+  auto Lower = [&](clang::ASTContext &Context, clang::Preprocessor &) {
+    Result.Facts = facts::serialize(facts::lowerUnit(Context));
+  };
+  if (Error Problem = parse(Inputs.Sources[Unit], Edited, Lower, &Read))
+    return Problem;
+  Result.Key = Disk->keyOf(commandKey(Unit), Read.Needs, Read.Hashes);
+  Result.Needs = std::move(Read.Needs);
+  return encode(Result);
+}
+
+Parses Units::lower(ArrayRef<size_t> Wanted) {
+  Disk.emplace(Edited);
+  Done.assign(Inputs.Sources.size(), std::nullopt);
+  std::vector<std::pair<uint64_t, size_t>> BySize;
+  for (size_t Unit : Wanted)
+    if (!(Done[Unit] = recall(Unit)))
+      BySize.push_back({sizeOf(Unit), Unit});
+  // The largest go first, so that the workers finish together.
+  sort(BySize, std::greater());
+
+  Parses Ran{static_cast<unsigned>(BySize.size())};
+  Progress Bar("reading", BySize.size());
+  runInWorkers(
+      to_vector(make_second_range(BySize)), Inputs.Workers,
+      [&](size_t Unit) { return lowerInWorker(Unit); },
+      [&](size_t Unit, Answer Bytes) {
+        const std::string &File = Inputs.Sources[Unit].File;
+        Bar.finished(File);
+        if (!Bytes)
+          return Ran.Failures.push_back({File, toString(Bytes.takeError())});
+        Done[Unit] = decode<Lowered>(*Bytes).value();
+        Saved.put(Done[Unit]->Key, Done[Unit]->Facts);
+        Saved.put(commandKey(Unit), encode(Done[Unit]->Needs));
+      });
+  return Ran;
+}
+
+Answer Units::revisitInWorker(const Revisit &Visit) {
+  report::Results Found;
+  Reading Read;
+  auto Keep = [&](clang::ASTContext &Context, clang::Preprocessor &Macros) {
+    Found = Visit.Read(Context, Macros);
+  };
+  if (Error Problem = parse(Inputs.Sources[Visit.Unit], Edited, Keep, &Read))
+    return Problem;
+  if (Disk->keyOf(commandKey(Visit.Unit), Read.Needs, Read.Hashes) !=
+      Done[Visit.Unit]->Key)
+    return createStringError(
+        "it or a header changed while it was checked; check it again");
+  return encode(Found);
+}
+
+Parses Units::revisit(StringRef Stage, ArrayRef<Revisit> Visits,
+                      function_ref<void(size_t, report::Results)> Deliver) {
+  std::vector<std::string> Keys;
+  std::vector<std::optional<report::Results>> Found;
+  std::vector<std::pair<uint64_t, size_t>> BySize;
+  for (auto [Index, Visit] : enumerate(Visits)) {
+    Keys.push_back(
+        (KeyBuilder() << Stage << Done[Visit.Unit]->Key << Visit.Key).key());
+    Found.push_back(
+        decode<report::Results>(Saved.get(Keys.back()).value_or("")));
+    if (!Found.back())
+      BySize.push_back({sizeOf(Visit.Unit), Index});
+  }
+  sort(BySize, std::greater());
+
+  Parses Ran{static_cast<unsigned>(BySize.size())};
+  Progress Bar(Stage, BySize.size());
+  runInWorkers(
+      to_vector(make_second_range(BySize)), Inputs.Workers,
+      [&](size_t Index) { return revisitInWorker(Visits[Index]); },
+      [&](size_t Index, Answer Bytes) {
+        const std::string &File = Inputs.Sources[Visits[Index].Unit].File;
+        Bar.finished(File);
+        if (!Bytes)
+          return Ran.Failures.push_back({File, toString(Bytes.takeError())});
+        Found[Index] = decode<report::Results>(*Bytes).value();
+        Saved.put(Keys[Index], *Bytes);
+      });
+  for (auto [Index, Each] : enumerate(Found))
+    if (Each)
+      Deliver(Index, std::move(*Each));
+  return Ran;
+}
+
+} // namespace mpilint::driver
