@@ -9,7 +9,7 @@ file(GLOB unit_tests CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(mpilint-unit-tests ${unit_tests})
 set_target_properties(mpilint-unit-tests PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(mpilint-unit-tests PRIVATE mpilint_program GTest::gtest_main)
+target_link_libraries(mpilint-unit-tests PRIVATE mpilint_config GTest::gtest_main)
 add_test(NAME unit COMMAND mpilint-unit-tests --gtest_output=xml:unit.junit.xml)
 
 # Every lit test runs once with each MPI library.
@@ -22,3 +22,12 @@ foreach(library ${MPILINT_MPI_LIBRARIES})
   add_test(NAME lit-${library} COMMAND Python3::Interpreter ${MPILINT_LIT} -sv
            --xunit-xml-output=${library}.junit.xml ${CMAKE_CURRENT_BINARY_DIR}/${library})
 endforeach()
+
+foreach(folder fuzz runtime)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()
+
+# Keeps the project's own lint settings away from the files that tests write.
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/.clang-tidy "Checks: ''\n")

@@ -1,0 +1,75 @@
+"""clangd.py [FILE...]: the time that mpilint-clangd adds to stock clangd's.
+
+Both come from the PATH. Each FILE needs a compilation database with which stock
+clangd finds mpi.h. With no FILE, it takes the largest of SUNDIALS's MPI examples.
+"""
+
+import re
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from lsp import Document
+
+EXAMPLES = Path("/usr/share/doc/libsundials-dev/examples")
+ROUNDS = 5
+EDITS = 4
+
+
+def cpu_seconds(document: Document) -> float:
+    # Linux's clock id for another process's CPU time.
+    return time.clock_gettime((~document.server.pid << 3) | 2)
+
+
+def measure(server: str, source: Path) -> dict[str, float]:
+    document = Document([server], source)
+    start = cpu_seconds(document)
+    document.open()
+    opened = cpu_seconds(document)
+    for _ in range(EDITS):
+        document.change(document.text + "\n")
+    edited = cpu_seconds(document)
+    document.close()
+    errors = [each["message"] for each in document.diagnostics if each["severity"] == 1]
+    if errors:
+        sys.exit(f"{server} cannot compile {source}: {errors[0]}")
+    return {"open": opened - start, "edit": (edited - opened) / EDITS}
+
+
+def compare(source: Path) -> None:
+    rounds = [
+        (measure("clangd", source), measure("mpilint-clangd", source))
+        for _ in range(ROUNDS)
+    ]
+    lines = source.read_bytes().count(b"\n")
+    print(f"{source.name}, {lines} lines: median CPU time to the diagnostics")
+    for step in ("open", "edit"):
+        stock = statistics.median(pair[0][step] for pair in rounds)
+        ours = statistics.median(pair[1][step] for pair in rounds)
+        print(
+            f"  {step}: clangd {stock * 1000:.0f} ms, "
+            f"mpilint-clangd {ours * 1000:.0f} ms, {ours / stock - 1:+.0%}"
+        )
+
+
+def compare_on_example() -> None:
+    examples = list(EXAMPLES.glob("*/*parallel/*.c"))
+    if not examples:
+        sys.exit(f"no examples in {EXAMPLES}; install libsundials-dev, or name a file")
+    largest = max(examples, key=lambda each: each.stat().st_size)
+    flags = re.findall(r"-I\S+", subprocess.check_output(["mpicc", "-show"], text=True))
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "compile_flags.txt").write_text("\n".join(flags))
+        source = Path(folder, largest.name)
+        source.write_bytes(largest.read_bytes())
+        compare(source)
+
+
+if __name__ == "__main__":
+    for name in sys.argv[1:]:
+        compare(Path(name))
+    if not sys.argv[1:]:
+        compare_on_example()

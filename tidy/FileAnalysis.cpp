@@ -1,0 +1,102 @@
+#include "tidy/FileAnalysis.h"
+
+#include "checkers/config/Silence.h"
+#include "checkers/config/SummaryStore.h"
+#include "checkers/facts/lower/Lowering.h"
+#include "checkers/path/PathAnalysis.h"
+#include "rewriter/Rewriter.h"
+
+using namespace llvm;
+using namespace clang;
+
+namespace mpilint::tidy {
+
+std::string mainFilePath(const SourceManager &Sources) {
+  SmallString<256> Path = Sources.getFilename(
+      Sources.getLocForStartOfFile(Sources.getMainFileID()));
+  Sources.getFileManager().makeAbsolutePath(Path);
+  sys::path::remove_dots(Path, /*remove_dot_dot=*/true);
+  return Path.str().str();
+}
+
+Expected<config::Configuration> configurationOf(const SourceManager &Sources) {
+  // Read afresh, since an editor outlives changes to the files.
+  config::Configurations OnDisk;
+  auto Found = OnDisk.forFile(mainFilePath(Sources));
+  if (!Found)
+    return Found.takeError();
+  return *Found;
+}
+
+static void addFixes(ASTContext &Context, Preprocessor &Macros,
+                     const program::UnitPlan &Plan, Fixes Wanted,
+                     MutableArrayRef<report::Finding> Findings) {
+  auto Attach = [&](MutableArrayRef<report::Finding> Group) {
+    rewriter::attachFixes(Context, Macros, Plan, report::Safety::Safe, Group);
+  };
+  if (Wanted == Fixes::Together && !Findings.empty())
+    Attach(Findings);
+  if (Wanted == Fixes::Separately)
+    for (report::Finding &Each : Findings)
+      Attach(Each);
+}
+
+Expected<std::vector<report::Finding>>
+analyzeFile(ASTContext &Context, Preprocessor &Macros,
+            const config::Configuration &Settings, Fixes Wanted) {
+  std::vector<report::Finding> Findings;
+  if (Context.getDiagnostics().hasUncompilableErrorOccurred())
+    return Findings;
+
+  facts::Unit Facts = facts::lowerUnit(Context);
+  program::Analysis Whole =
+      program::analyze(Facts, program::View::Partial, Settings.Analysis,
+                       config::freshSummaries(Facts));
+  Findings = std::move(Whole.Results.Findings);
+  const program::UnitPlan &Plan = Whole.Plans.front();
+  if (!Plan.Questions.empty())
+    append_range(
+        Findings,
+        path::analyzePaths(Context, Macros, Plan, Settings.Analysis).Findings);
+  report::sortAndMerge(Findings);
+
+  // Before the fixes, or one that is shared would mend a silenced finding too.
+  erase_if(Findings, [&](const report::Finding &Each) {
+    return !config::isWanted(Each, Settings);
+  });
+  if (Findings.empty())
+    return Findings;
+  const SourceManager &Sources = Context.getSourceManager();
+  config::Overlays Unsaved = {
+      {Facts.File.str(), Sources.getBufferData(Sources.getMainFileID()).str()}};
+  if (Error Problem = config::dropNoLint(Findings, Unsaved))
+    return Problem;
+
+  addFixes(Context, Macros, Plan, Wanted, Findings);
+  return Findings;
+}
+
+SourceLocation startOf(StringRef Path, const SourceManager &Sources) {
+  OptionalFileEntryRef File = Sources.getFileManager().getOptionalFileRef(Path);
+  if (!File)
+    return {};
+  return Sources.getLocForStartOfFile(Sources.translateFile(*File));
+}
+
+SourceLocation locate(const report::Location &Where,
+                      const SourceManager &Sources) {
+  SourceLocation Start = startOf(Where.File, Sources);
+  if (Start.isInvalid() || !Where.Line)
+    return {};
+  return Sources.translateLineCol(Sources.getFileID(Start), Where.Line,
+                                  std::max(Where.Column, 1u));
+}
+
+std::string textOf(const report::Note &Step, SourceLocation Shown) {
+  if (Shown.isValid() || Step.Where.File.empty())
+    return Step.Message;
+  return formatv("{0} (at {1}:{2})", Step.Message, Step.Where.File,
+                 Step.Where.Line);
+}
+
+} // namespace mpilint::tidy

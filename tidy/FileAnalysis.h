@@ -1,0 +1,48 @@
+// Every analysis on one file, for the front doors that see no more than that.
+
+#ifndef MPILINT_TIDY_FILEANALYSIS_H
+#define MPILINT_TIDY_FILEANALYSIS_H
+
+#include "checkers/config/Configuration.h"
+
+#include "clang/Basic/SourceLocation.h"
+
+namespace clang {
+class ASTContext;
+class Preprocessor;
+} // namespace clang
+
+namespace mpilint::tidy {
+
+enum class Fixes : uint8_t {
+  None,
+  /// To be applied all at once. One finding may carry another's edits.
+  Together,
+  /// Each finding carries its own, as an editor's quick-fixes must.
+  Separately,
+};
+
+/// The settings of the nearest .clang-tidy above the source file.
+llvm::Expected<config::Configuration>
+configurationOf(const clang::SourceManager &Sources);
+
+/// Finds nothing in a file that does not compile: the statement that frees a
+/// handle may be the one that is missing from the AST.
+llvm::Expected<std::vector<report::Finding>>
+analyzeFile(clang::ASTContext &Context, clang::Preprocessor &Macros,
+            const config::Configuration &Settings, Fixes Wanted);
+
+/// Invalid for a file that is no part of this translation unit.
+clang::SourceLocation startOf(llvm::StringRef Path,
+                              const clang::SourceManager &Sources);
+clang::SourceLocation locate(const report::Location &Where,
+                             const clang::SourceManager &Sources);
+
+/// A note's text, with its place if the note cannot be shown there.
+std::string textOf(const report::Note &Step, clang::SourceLocation Shown);
+
+std::string mainFilePath(const clang::SourceManager &Sources);
+
+} // namespace mpilint::tidy
+
+#endif
