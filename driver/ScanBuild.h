@@ -1,0 +1,33 @@
+// The parts of `mpilint scan-build`.
+
+#ifndef MPILINT_DRIVER_SCANBUILD_H
+#define MPILINT_DRIVER_SCANBUILD_H
+
+#include "driver/Subcommand.h"
+
+#include <set>
+
+namespace mpilint::driver {
+
+/// Set for the build if Clang's default checkers are to run as well.
+inline constexpr char StockCheckersVariable[] = "MPILINT_SCAN_BUILD_STOCK";
+
+/// A file of the LLVM that mpilint was built against: "bin/scan-build".
+std::string llvmPath(llvm::StringRef UnderPrefix);
+
+/// Runs scan-build's analyzer on the sources in a compiler's command. The
+/// journal gets the outcome, so that a failed analysis never stops the build.
+ExitStatus analyseCommand(llvm::ArrayRef<std::string> Command);
+
+/// What the journal and the reports say once the build is over.
+struct ScanOutcome {
+  std::set<std::string> Analysed;
+  std::set<std::string> Missed;
+  size_t Reports = 0;
+};
+
+llvm::Expected<ScanOutcome> readOutcome(llvm::StringRef Journal);
+
+} // namespace mpilint::driver
+
+#endif
