@@ -13,6 +13,8 @@ foreach(stage checkers/model checkers/report checkers/facts checkers/program
   endif()
 endforeach()
 
+include(Install)
+
 option(MPILINT_TESTS "Build the tests" ON)
 if(MPILINT_TESTS)
   enable_testing()

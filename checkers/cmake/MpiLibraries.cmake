@@ -4,10 +4,26 @@
 # MPILINT_<name>_{MPICC,MPICXX,MPIFORT,MPIEXEC} are its tools and
 # MPILINT_<name>_{INCLUDE_FLAGS,LINK_FLAGS} what its mpicc adds.
 
+# Outside Debian the tools have plain names. Only Open MPI's know --showme.
+find_program(MPILINT_PLAIN_MPICC mpicc)
+if(MPILINT_PLAIN_MPICC)
+  execute_process(COMMAND ${MPILINT_PLAIN_MPICC} --showme:version
+                  RESULT_VARIABLE status OUTPUT_QUIET ERROR_QUIET)
+  if(status EQUAL 0)
+    set(plain_library openmpi)
+  else()
+    set(plain_library mpich)
+  endif()
+endif()
+
 function(mpilint_find_mpi name)
   foreach(tool mpicc mpicxx mpifort mpiexec)
     string(TOUPPER ${tool} key)
-    find_program(MPILINT_${name}_${key} ${tool}.${name})
+    set(names ${tool}.${name})
+    if(name STREQUAL plain_library)
+      list(APPEND names ${tool})
+    endif()
+    find_program(MPILINT_${name}_${key} NAMES ${names})
   endforeach()
   if(NOT MPILINT_${name}_MPICC)
     return()
