@@ -84,6 +84,11 @@ constexpr Word<Lifecycle> Phases[] = {
     {"aborts", Lifecycle::Aborts},
 };
 
+constexpr Word<Query> Queries[] = {
+    {"asks-initialized", Query::Initialized},
+    {"asks-finalized", Query::Finalized},
+};
+
 constexpr Word<bool Call::*> CallFlags[] = {
     {"collective", &Call::Collective},
     {"returns-value", &Call::ReturnsValue},
@@ -122,7 +127,8 @@ Call parseCall(std::string_view Line) {
   for (std::string_view Spelling : split(Line.substr(Close + 1), ' ')) {
     if (Spelling.starts_with("MPI_"))
       Result.ReleasedBy = Spelling;
-    else if (!lookUp(Phases, Spelling, Result.Phase))
+    else if (!lookUp(Phases, Spelling, Result.Phase) &&
+             !lookUp(Queries, Spelling, Result.Asks))
       Result.*meaningOf(CallFlags, Spelling) = true;
   }
   return Result;

@@ -92,6 +92,9 @@ enum class Lifecycle : uint8_t {
   Aborts,
 };
 
+/// Which stage of MPI's life a call's flag reports.
+enum class Query : uint8_t { None, Initialized, Finalized };
+
 struct Call {
   /// The plain spelling: "MPI_Send".
   std::string_view Name;
@@ -102,6 +105,7 @@ struct Call {
   bool ReturnsValue = false;
   /// The call that releases what this one creates, where the kind has several.
   std::string_view ReleasedBy;
+  Query Asks = Query::None;
 
   /// The index of the first parameter with this role, or with this name.
   std::optional<unsigned> find(Role Use) const;
