@@ -121,22 +121,6 @@ static Project projectOf(ArrayRef<CompileCommand> Commands,
   return Result;
 }
 
-/// The first of the paths that can hold no finding of the project's.
-static const std::string *firstStranger(const Project &Listed,
-                                        const Words &Paths) {
-  StringSet<> Covered;
-  for (const Source &Each : Listed.Sources)
-    for (StringRef Path = Each.File;
-         !Path.empty() && Covered.insert(Path).second;)
-      Path = sys::path::parent_path(Path);
-  for (const Failure &Each : Listed.Unusable)
-    Covered.insert(Each.File);
-  for (const std::string &Path : Paths)
-    if (!Covered.contains(Path) && languageOfFile(Path) == Language::COrCxx)
-      return &Path;
-  return nullptr;
-}
-
 static Error addFilesUnder(StringRef Folder, Words &Files) {
   std::error_code Problem;
   for (sys::fs::recursive_directory_iterator
@@ -151,6 +135,30 @@ static Error addFilesUnder(StringRef Folder, Words &Files) {
       Files.push_back(Each->path());
   }
   return Problem ? createFileError(Folder, Problem) : Error::success();
+}
+
+/// The first of the paths that has sources, though the project lists none
+/// there.
+static const std::string *firstStranger(const Project &Listed,
+                                        const Words &Paths) {
+  StringSet<> Covered;
+  for (const Source &Each : Listed.Sources)
+    for (StringRef Path = Each.File;
+         !Path.empty() && Covered.insert(Path).second;)
+      Path = sys::path::parent_path(Path);
+  for (const Failure &Each : Listed.Unusable)
+    Covered.insert(Each.File);
+  for (const std::string &Path : Paths) {
+    if (Covered.contains(Path))
+      continue;
+    Words Files = {Path};
+    consumeError(addFilesUnder(Path, Files));
+    if (any_of(Files, [](StringRef Each) {
+          return languageOfFile(Each) == Language::COrCxx;
+        }))
+      return &Path;
+  }
+  return nullptr;
 }
 
 static Expected<Project> projectOfFiles(const Words &Paths,
@@ -233,7 +241,7 @@ Expected<Project> InputOptions::loadSources() const {
   if (Stranger)
     return createStringError(report::displayPath(*Stranger) +
                              " is not in the compilation database; make that "
-                             "again, or check the file without -p");
+                             "again, or check it without -p");
   Listed.Selection = std::move(Resolved);
   return Listed;
 }

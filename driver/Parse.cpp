@@ -92,11 +92,14 @@ public:
       Read(Context, Macros);
   }
 
-  /// No analysis looks into the system's functions. Its templates stay, since
-  /// they instantiate the user's.
-  bool shouldSkipFunctionBody(Decl *Declared) override {
-    return false && !Declared->isTemplated() &&
-           Macros.getSourceManager().isInSystemHeader(Declared->getLocation());
+  /// No analysis looks into the standard library's plain functions. Its
+  /// templates stay, since they instantiate the user's.
+  bool shouldSkipFunctionBody(Decl *Function) override {
+    return !Function->isTemplated() &&
+           Function->getDeclContext()
+               ->getEnclosingNamespaceContext()
+               ->isStdNamespace() &&
+           Macros.getSourceManager().isInSystemHeader(Function->getLocation());
   }
 
 private:

@@ -24,7 +24,11 @@ static bool isKept(const opt::Arg &Flag) {
   if (Kind.hasFlag(Unsupported) ||
       isAnyOf(Flag, {OPT_M_Group, OPT_include_pch, OPT_fprofile_use,
                      OPT_fprofile_instr_use, OPT_ftime_trace,
-                     OPT_fsave_optimization_record, OPT_fsyntax_only}))
+                     OPT_fsave_optimization_record, OPT_fsyntax_only,
+                     OPT_pedantic_errors, OPT_C, OPT_CC, OPT_ftime_report,
+                     OPT_fpcc_struct_return, OPT_freg_struct_return,
+                     OPT_clang_ignored_f_Group,
+                     OPT_clang_ignored_gcc_optimization_f_Group}))
     return false;
   if (Kind.matches(OPT_Wp_COMMA))
     return !StringRef(Flag.getValue()).starts_with("-M");
