@@ -1,0 +1,121 @@
+// The handles of one kind that are live.
+//
+// One value can stand for several creations: two MPI_Comm_group calls, or two
+// eager sends. A release then ends the creation that wrote to the variable
+// being released, and failing that the latest one.
+
+#ifndef MPILINT_RUNTIME_CENSUS_LIVETABLE_H
+#define MPILINT_RUNTIME_CENSUS_LIVETABLE_H
+
+#include "runtime/census/FlatMap.h"
+
+#include <algorithm>
+#include <optional>
+
+namespace mpilint::runtime {
+
+template <typename Details> class LiveTable {
+public:
+  struct Creation {
+    uint32_t Site = 0;
+    /// A site whose creation may be the live one instead, or 0.
+    uint32_t Rival = 0;
+    uint64_t Time = 0;
+    uint64_t Count = 1;
+    /// The addresses that the handles were written to.
+    uintptr_t Lowest = 0;
+    uintptr_t Highest = 0;
+    Details About{};
+  };
+
+  void add(uint64_t Value, uintptr_t Address, uint32_t Site, uint64_t Time,
+           Details About) {
+    Creation New{Site, 0, Time, 1, Address, Address, std::move(About)};
+    Sharing &Same = Values[Value];
+    if (!Same.First.Count) {
+      Same.First = std::move(New);
+      return;
+    }
+    if (Same.Others.size() >= MaxSeparate)
+      for (auto Old = Same.Others.rbegin(); Old != Same.Others.rend(); ++Old)
+        if (Old->Site == Site) {
+          ++Old->Count;
+          Old->Time = std::max(Old->Time, Time);
+          Old->Lowest = std::min(Old->Lowest, Address);
+          Old->Highest = std::max(Old->Highest, Address);
+          return;
+        }
+    Same.Others.push_back(std::move(New));
+  }
+
+  Creation *find(uint64_t Value, uintptr_t Address = 0) {
+    Sharing *Same = Values.find(Value);
+    return Same ? &Same->choose(Address) : nullptr;
+  }
+
+  /// Returns the creation that ended, if the value was live.
+  std::optional<Creation> remove(uint64_t Value, uintptr_t Address) {
+    Sharing *Same = Values.find(Value);
+    if (!Same)
+      return std::nullopt;
+    Creation &Chosen = Same->choose(Address);
+    if (!Same->Others.empty() && !holds(Chosen, Address) && Chosen.Site) {
+      auto Doubt = [&](Creation &Each) {
+        if (Each.Site != Chosen.Site)
+          Each.Rival = Chosen.Site;
+      };
+      Doubt(Same->First);
+      std::for_each(Same->Others.begin(), Same->Others.end(), Doubt);
+    }
+    if (--Chosen.Count)
+      return Chosen;
+    std::optional<Creation> Ended = std::move(Chosen);
+    if (Same->Others.empty()) {
+      Values.erase(Value);
+      return Ended;
+    }
+    if (&Chosen != &Same->Others.back())
+      Chosen = std::move(Same->Others.back());
+    Same->Others.pop_back();
+    return Ended;
+  }
+
+  template <typename Visitor> void forEach(Visitor Visit) const {
+    Values.forEach([&](uint64_t, const Sharing &Same) {
+      Visit(Same.First);
+      for (const Creation &Each : Same.Others)
+        Visit(Each);
+    });
+  }
+
+private:
+  /// Past this many creations of one value, those from one site are pooled.
+  static constexpr size_t MaxSeparate = 8;
+
+  static bool holds(const Creation &Each, uintptr_t Address) {
+    return Each.Lowest <= Address && Address <= Each.Highest;
+  }
+
+  struct Sharing {
+    Creation First{.Count = 0};
+    std::vector<Creation> Others;
+
+    Creation &choose(uintptr_t Address) {
+      auto Fit = [&](const Creation &Each) {
+        bool Exact = Each.Lowest == Address && Each.Highest == Address;
+        return std::pair(Exact + holds(Each, Address), Each.Time);
+      };
+      Creation *Best = &First;
+      for (Creation &Each : Others)
+        if (Fit(Each) > Fit(*Best))
+          Best = &Each;
+      return *Best;
+    }
+  };
+
+  FlatMap<uint64_t, Sharing> Values;
+};
+
+} // namespace mpilint::runtime
+
+#endif

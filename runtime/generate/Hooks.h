@@ -1,0 +1,29 @@
+// Turns the roles of a call's parameters into statements for its wrapper.
+
+#ifndef MPILINT_RUNTIME_GENERATE_HOOKS_H
+#define MPILINT_RUNTIME_GENERATE_HOOKS_H
+
+#include "checkers/model/Calls.h"
+
+#include <string>
+
+namespace mpilint::runtime {
+
+/// The statements see the parameters by their names in the standard, the Call
+/// as Now, and after the call, its Result.
+struct Hooks {
+  std::vector<std::string> Before, After, OnSuccess;
+  /// The status parameter that Before may have changed.
+  std::optional<unsigned> ReplacesStatus;
+  bool Variadic = false;
+
+  bool empty() const {
+    return Before.empty() && After.empty() && OnSuccess.empty();
+  }
+};
+
+Hooks hooksFor(const model::Call &Entry);
+
+} // namespace mpilint::runtime
+
+#endif

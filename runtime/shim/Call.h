@@ -1,0 +1,102 @@
+// One call of a wrapped function, while it runs.
+
+#ifndef MPILINT_RUNTIME_SHIM_CALL_H
+#define MPILINT_RUNTIME_SHIM_CALL_H
+
+#include "runtime/shim/Library.h"
+
+#include <mutex>
+
+namespace mpilint::runtime {
+
+/// Names a call stack.
+using Site = uint32_t;
+/// A call that the library, or another tool, made for its own purposes.
+inline constexpr Site Internal = 0;
+
+enum class Mode : uint8_t { Unstarted, Watching, Passing };
+inline constinit std::atomic<Mode> ShimMode = Mode::Unstarted;
+
+/// Reads the options and looks at the library, once.
+[[gnu::cold]] bool startWatching();
+
+inline bool watching() {
+  return ShimMode.load(std::memory_order_acquire) == Mode::Watching ||
+         startWatching();
+}
+
+[[gnu::tls_model(
+    "initial-exec")]] inline constinit thread_local unsigned CallDepth = 0;
+
+class Call {
+public:
+  Call(const char *Symbol, void *Return, void *Frame)
+      : Symbol(Symbol), Return(bitsOf(Return)), Frame(bitsOf(Frame)),
+        Nested(CallDepth++) {}
+  Call(const Call &) = delete;
+  ~Call() { --CallDepth; }
+
+  /// The plain spelling: "MPI_Send".
+  const char *name() const { return Symbol + isProfilingName(); }
+  bool isProfilingName() const { return *Symbol == 'P'; }
+
+  Site site() {
+    if (Found == Unknown)
+      Found = locate();
+    return Found;
+  }
+
+  /// Cheaper than site(), and right whenever the call's communicator is one
+  /// that the user made.
+  bool mayBeUsers() { return !Nested || site() != Internal; }
+
+  const char *const Symbol;
+  const uintptr_t Return;
+  const uintptr_t Frame;
+  /// Made from within another wrapped call: by the library, by another tool or
+  /// by one of the user's callbacks.
+  const bool Nested;
+
+private:
+  static constexpr Site Unknown = ~Site(0);
+
+  Site locate();
+
+  Site Found = Unknown;
+};
+
+/// Several threads may be in MPI at once.
+inline constinit std::atomic<bool> Threaded = true;
+
+/// Guards the shim's tables. Never call MPI or Python while holding it: they
+/// have locks of their own, and may call the shim with those held.
+class Lock {
+public:
+  enum When { IfThreaded, Always };
+
+  explicit Lock(When Need = IfThreaded)
+      : Held(Need == Always || Threaded.load(std::memory_order_relaxed)) {
+    if (Held) [[unlikely]]
+      Mutex.lock();
+  }
+  Lock(const Lock &) = delete;
+  ~Lock() {
+    if (Held) [[unlikely]]
+      Mutex.unlock();
+  }
+
+private:
+  static inline constinit std::mutex Mutex;
+  const bool Held;
+};
+
+/// Made on first use and never destroyed, since programs call MPI from static
+/// constructors and destructors.
+template <typename T> T &lasting() {
+  static T &Instance = *new T;
+  return Instance;
+}
+
+} // namespace mpilint::runtime
+
+#endif

@@ -1,0 +1,54 @@
+// This process's place in the job, its options, and its output.
+
+#ifndef MPILINT_RUNTIME_SHIM_JOB_H
+#define MPILINT_RUNTIME_SHIM_JOB_H
+
+#include "runtime/census/Options.h"
+#include "runtime/census/Suppressions.h"
+#include "runtime/shim/Call.h"
+
+namespace mpilint::runtime {
+
+struct Job {
+  /// As the launcher gives it, until MPI_Init has returned.
+  int Rank = 0;
+  int Size = 1;
+  /// Between MPI_Init and the census.
+  std::atomic<bool> Running = false;
+  /// The process should exit with the status that the options ask for.
+  std::atomic<bool> Failed = false;
+  /// The program may have promised not to use wildcards on MPI_COMM_WORLD.
+  std::atomic<bool> WorldHasHints = false;
+  std::string Library;
+  Options Chosen;
+  std::vector<Suppression> Suppressions;
+};
+
+inline Job &job() { return lasting<Job>(); }
+inline const Options &options() { return job().Chosen; }
+
+/// Reads MPILINT_OPTIONS and the files that it names. Stops if they are bad.
+void loadOptions();
+
+/// Made on first use, and freed at the census.
+MPI_Group worldGroup();
+void freeWorldGroup();
+
+bool writeAll(int File, std::string_view Text);
+/// Writes to stderr in one piece, so that ranks do not interleave.
+void say(const std::string &Text);
+/// Prints an error and exits with status 2.
+[[noreturn]] void stop(const std::string &Message);
+
+/// Prints findings that cannot wait for the end of the job.
+void warnNow(Census Found);
+
+/// Writes a report where the options ask. A rank other than 0 has a file of its
+/// own. Problem says why the report is incomplete, if it is.
+void publish(Census Found, const std::string &Problem);
+/// Replaces an earlier job's report, which a crash would otherwise leave.
+void markOutputIncomplete();
+
+} // namespace mpilint::runtime
+
+#endif

@@ -1,0 +1,264 @@
+#include "runtime/shim/Lifecycle.h"
+
+#include "runtime/census/Report.h"
+#include "runtime/shim/Exchange.h"
+#include "runtime/shim/Growth.h"
+#include "runtime/shim/Infos.h"
+#include "runtime/shim/Job.h"
+#include "runtime/shim/Requests.h"
+#include "runtime/shim/Settings.h"
+#include "runtime/shim/Stacks.h"
+
+#include <cerrno>
+#include <chrono>
+#include <csignal>
+#include <semaphore.h>
+#include <thread>
+#include <unistd.h>
+
+namespace mpilint::runtime {
+namespace {
+
+constexpr unsigned ShortestMergeTimeout = 20;
+/// The standard suggests this level for flushing a profiler's buffers.
+constexpr int DumpLevel = 2;
+
+struct Progress {
+  std::chrono::steady_clock::time_point Start =
+      std::chrono::steady_clock::now();
+  std::atomic<bool> Initialized = false;
+  std::atomic<bool> UsesSessions = false;
+  std::atomic<bool> HandlesCounted = false;
+  std::once_flag SettingsChecked;
+  Census Settings;
+  sem_t DumpWanted;
+};
+
+/// The process that started MPI, and not a child that it forked.
+constinit std::atomic<pid_t> MpiProcess = 0;
+
+std::vector<Holding> everythingLive() {
+  std::vector<Holding> All = liveHandles();
+  for (Holding &Each : liveRequests())
+    All.push_back(std::move(Each));
+  return All;
+}
+
+Finding findingFor(const Holding &Live, const std::string &Predicate) {
+  Example What{Live.Description + Predicate, Live.Fields};
+  What.Count = Live.Count;
+  if (Live.Rival != Internal)
+    What.Related.push_back({framesOf(Live.Rival),
+                            "the library gave the same value to the handle "
+                            "from here, which may be the live one instead"});
+  Finding Result = makeFinding(Rule::HandleLeak, std::string(Live.Kind),
+                               framesOf(Live.Where), What, job().Rank);
+  Result.Bytes = Live.Bytes;
+  return Result;
+}
+
+/// What is known without the program having ended.
+Census findingsSoFar() {
+  Census Found = lasting<Progress>().Settings;
+  Found.Ranks = RankSet::of(job().Rank);
+  addGrowth(Found);
+  addHandlePeaks(Found);
+  if (uint64_t Peak = peakRequests())
+    Found.Peaks["request"] = Peak;
+  return Found;
+}
+
+void addLeaksAndHints(Census &Into) {
+  lasting<Progress>().HandlesCounted = true;
+  addInfoFindings(Into);
+  if (!options().enabled(Rule::HandleLeak))
+    return;
+  for (const Holding &Each : everythingLive())
+    if (auto Kind = model::kindOfId(Each.Kind)) {
+      std::string Never(Each.Persistent ? "freed"
+                                        : model::traitsOf(*Kind).Released);
+      Into.add(findingFor(Each, " is never " + Never));
+    }
+}
+
+void dumpLive() {
+  Census Live;
+  uint64_t Total = 0;
+  for (const Holding &Each : everythingLive()) {
+    Total += Each.Count;
+    Live.add(findingFor(Each, " is live"));
+  }
+  say("mpilint: " + std::to_string(Total) + " live on rank " +
+      std::to_string(job().Rank) + "\n" + Report(Live, {}).remarks());
+}
+
+/// A thread does the work, which a handler may not, even if the program hangs.
+void dumpOnSignal(int Signal) {
+  static sem_t *Wanted = &lasting<Progress>().DumpWanted;
+  sem_init(Wanted, 0, 0);
+  sigset_t All, Programs;
+  sigfillset(&All);
+  pthread_sigmask(SIG_SETMASK, &All, &Programs);
+  std::thread([] {
+    while (true)
+      if (sem_wait(Wanted) == 0)
+        dumpLive();
+  }).detach();
+  pthread_sigmask(SIG_SETMASK, &Programs, nullptr);
+  struct sigaction Action = {};
+  Action.sa_handler = [](int) { sem_post(Wanted); };
+  Action.sa_flags = SA_RESTART;
+  sigaction(Signal, &Action, nullptr);
+}
+
+unsigned mergeTimeout() {
+  if (options().MergeTimeout)
+    return options().MergeTimeout;
+  auto Ran = std::chrono::steady_clock::now() - lasting<Progress>().Start;
+  return ShortestMergeTimeout + Ran / std::chrono::seconds(10);
+}
+
+int takeCensus(MPI_Comm, int, void *, void *) {
+  Census Found = findingsSoFar();
+  // An open session may still free any handle.
+  if (!liveCount(HandleKind::Session)) {
+    addLeaksAndHints(Found);
+    ShimMode = Mode::Passing;
+  }
+  abandonWatches();
+  forgetCommunicators();
+  {
+    Exchange Ranks(mergeTimeout());
+    Ranks.addUnmatchedSends(Found);
+    Found = Ranks.merge(std::move(Found));
+    const auto &Heard = Found.Ranks.Ranges;
+    bool Whole = Heard.size() == 1 && Heard[0].Last == job().Size - 1;
+    if (!Ranks.problem().empty())
+      publish(std::move(Found),
+              "rank " + std::to_string(job().Rank) +
+                  " reports alone, and its messages were not checked: " +
+                  Ranks.problem());
+    else if (job().Rank == 0)
+      publish(std::move(Found),
+              Whole ? "" : "some ranks run another version of the shim");
+  }
+  freeWorldGroup();
+  job().Running = false;
+  return MPI_SUCCESS;
+}
+
+void reportNoCensus(const std::string &Cause) {
+  lasting<Progress>().HandlesCounted = true;
+  publish(findingsSoFar(), "no census of leaks, messages and info keys: rank " +
+                               std::to_string(job().Rank) + " " + Cause);
+}
+
+void exiting(int Status, void *) {
+  if (MpiProcess != getpid())
+    return;
+  Progress &State = lasting<Progress>();
+  if (!State.HandlesCounted && job().Running) {
+    reportNoCensus("exited without MPI_Finalize");
+  } else if (!State.HandlesCounted && State.UsesSessions) {
+    Census Found = State.Initialized ? Census() : findingsSoFar();
+    addLeaksAndHints(Found);
+    if (!State.Initialized || !Census(Found).takeFindings().empty()) {
+      if (State.Initialized && !options().Output.empty())
+        job().Chosen.Output += ".sessions";
+      publish(std::move(Found),
+              "rank " + std::to_string(job().Rank) +
+                  " reports alone, and messages in sessions were not checked");
+    }
+  }
+  if (Status == 0 && job().Failed && options().ExitCode) {
+    std::fflush(nullptr);
+    _exit(options().ExitCode);
+  }
+}
+
+/// Registered before any of the program's handlers, so that it runs after them.
+[[gnu::constructor]] void watchExit() { on_exit(exiting, nullptr); }
+
+} // namespace
+
+bool startWatching() {
+  static std::once_flag Started;
+  std::call_once(Started, [] {
+    if (!libraryHasOurAbi()) {
+      // One rank's word is enough, but nothing can tell which rank this is.
+      say(std::string("mpilint: error: nothing is checked: this shim is for ") +
+          (IsOpenMpi ? "Open MPI" : "MPICH") + ", but the program uses " +
+          (libraryPath().empty() ? "another library" : libraryPath()) + "\n");
+      job().Failed = true;
+    }
+    loadOptions();
+    MpiProcess = getpid();
+    ShimMode = job().Failed ? Mode::Passing : Mode::Watching;
+  });
+  return ShimMode == Mode::Watching;
+}
+
+void initializing() {
+  Progress &State = lasting<Progress>();
+  std::call_once(State.SettingsChecked, [&] {
+    job().Library = libraryVersion();
+    if (job().Rank != 0 || !options().enabled(Rule::UnknownSetting))
+      return;
+    State.Settings = checkSettings();
+    warnNow(State.Settings);
+  });
+}
+
+void initialized() {
+  Progress &State = lasting<Progress>();
+  if (State.Initialized.exchange(true))
+    return;
+  MpiProcess = getpid();
+  int Level = MPI_THREAD_MULTIPLE;
+  REAL(Query_thread)(&Level);
+  REAL(Comm_rank)(MPI_COMM_WORLD, &job().Rank);
+  REAL(Comm_size)(MPI_COMM_WORLD, &job().Size);
+  Threaded = Level == MPI_THREAD_MULTIPLE || State.UsesSessions ||
+             options().DumpSignal;
+  job().Running = true;
+  addPredefinedCommunicators();
+
+  MPI_Comm Parent = MPI_COMM_NULL;
+  REAL(Comm_get_parent)(&Parent);
+  if (Parent != MPI_COMM_NULL && !options().Output.empty())
+    job().Chosen.Output += ".spawned" + std::to_string(getpid());
+  if (job().Rank == 0)
+    markOutputIncomplete();
+  if (options().DumpSignal)
+    dumpOnSignal(options().DumpSignal);
+
+  // MPI_Finalize deletes attributes in reverse order, so this callback follows
+  // those in which libraries free their handles. MPICH goes on from
+  // MPI_COMM_SELF to MPI_COMM_WORLD; Open MPI allows no MPI calls by then.
+  int Key = MPI_KEYVAL_INVALID;
+  auto DoNotCopy = [](MPI_Comm, int, void *, void *, void *, int *Copy) {
+    *Copy = 0;
+    return int(MPI_SUCCESS);
+  };
+  REAL(Comm_create_keyval)(DoNotCopy, takeCensus, &Key, nullptr);
+  REAL(Comm_set_attr)(IsOpenMpi ? MPI_COMM_SELF : MPI_COMM_WORLD, Key, nullptr);
+  REAL(Comm_free_keyval)(&Key);
+}
+
+void openingSession() {
+  initializing();
+  lasting<Progress>().UsesSessions = true;
+  Threaded = true;
+}
+
+void aborting() {
+  if (!lasting<Progress>().HandlesCounted)
+    reportNoCensus("called MPI_Abort");
+}
+
+void controlled(Call &Now, int Level) {
+  if (Level == DumpLevel && Now.mayBeUsers())
+    dumpLive();
+}
+
+} // namespace mpilint::runtime

@@ -1,0 +1,19 @@
+// What the shim does as MPI starts and ends.
+
+#ifndef MPILINT_RUNTIME_SHIM_LIFECYCLE_H
+#define MPILINT_RUNTIME_SHIM_LIFECYCLE_H
+
+#include "runtime/shim/Call.h"
+
+namespace mpilint::runtime {
+
+void initializing();
+void initialized();
+void openingSession();
+void aborting();
+/// MPI_Pcontrol.
+void controlled(Call &Now, int Level);
+
+} // namespace mpilint::runtime
+
+#endif

@@ -1,0 +1,87 @@
+// The requests that are live, and what their completion means for the ledger.
+
+#ifndef MPILINT_RUNTIME_SHIM_REQUESTS_H
+#define MPILINT_RUNTIME_SHIM_REQUESTS_H
+
+#include "runtime/shim/Handles.h"
+#include "runtime/shim/Messages.h"
+
+namespace mpilint::runtime {
+
+enum class Transfer : uint8_t { None, Sends, Receives, ReceivesAny };
+
+struct RequestDetails {
+  const char *Maker = "";
+  /// What the ledger counted for it, if it has a Communicator.
+  Envelope Counted;
+  Transfer Does = Transfer::None;
+  bool Persistent = false;
+};
+
+/// What each start of a persistent request does.
+struct PersistentTransfer {
+  Transfer Does = Transfer::None;
+  OpenReceive Message;
+  Site Setup = Internal;
+  uint32_t Label = 0;
+  int64_t Bytes = 0;
+  Site Started = Internal;
+};
+
+/// These two need the Lock.
+void addRequest(MPI_Request *Request, Site Where, const RequestDetails &About);
+void watchReceive(MPI_Request Request, const OpenReceive &Wanted);
+
+void madeRequest(Call &Now, MPI_Request *Request, bool Persistent);
+void addPersistent(MPI_Request Request, PersistentTransfer Each);
+void startedRequests(Call &Now, int Count, const MPI_Request *Requests);
+void cancelledRequest(const MPI_Request *Request);
+void freeingRequest(const MPI_Request *Request);
+
+/// A request whose status the shim must see.
+struct Watch;
+
+/// Lives around a call of the Wait or Test family.
+class Completion {
+public:
+  /// What the call wrote. A member is null if the call has no such parameter.
+  struct Outcome {
+    const int *Flag = nullptr;
+    const int *Index = nullptr;
+    const int *Count = nullptr;
+    const int *Indices = nullptr;
+  };
+
+  /// It may replace ignored statuses, of which the call writes up to Room.
+  Completion(int Count, MPI_Request *Requests, MPI_Status *&Statuses, int Room);
+  void ended(int Result, const Outcome &Wrote);
+
+private:
+  static constexpr int InlineCount = 128;
+
+  /// What only a long list, a wildcard or a cancellation needs.
+  struct Overflow {
+    std::vector<MPI_Request> Before;
+    std::vector<MPI_Status> Statuses;
+    std::vector<std::pair<int, std::shared_ptr<Watch>>> Watches;
+  };
+
+  void findWatches(MPI_Status *&Statuses, int Room);
+  void settleWatches(int Result, const Outcome &Wrote);
+
+  int Count;
+  MPI_Request *Requests;
+  MPI_Request *Before = Inline;
+  const MPI_Status *Written = nullptr;
+  std::optional<Overflow> Extra;
+  MPI_Request Inline[InlineCount];
+};
+
+std::vector<Holding> liveRequests();
+uint64_t peakRequests();
+/// Gives the benefit of the doubt for requests that never completed.
+void abandonWatches();
+
+} // namespace mpilint::runtime
+
+#endif
