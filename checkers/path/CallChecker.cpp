@@ -1,0 +1,293 @@
+// Decides which calls the analyzer enters, and evaluates the others from their
+// effects. MPI calls succeed, since by default an error aborts the program.
+
+#include "checkers/path/CallSite.h"
+#include "checkers/path/Leaks.h"
+#include "checkers/path/Reporter.h"
+
+#include "clang/Basic/Builtins.h"
+
+namespace mpilint::path {
+namespace {
+
+using program::Frequency;
+
+constexpr unsigned DeepestFrame = 6;
+
+class CallChecker
+    : public Checker<check::PreCall, eval::Call, check::PostCall> {
+public:
+  explicit CallChecker(Session &Shared) : Shared(Shared) {}
+
+  void checkPreCall(const CallEvent &Event, CheckerContext &C) const;
+  bool evalCall(const CallEvent &Event, CheckerContext &C) const;
+  void checkPostCall(const CallEvent &Event, CheckerContext &C) const;
+
+private:
+  Session &Shared;
+};
+
+bool isTrivialCopy(const CallSite &Call) {
+  return Call.function() && Call.function()->isTrivial() &&
+         Call.event().getNumArgs() == 1;
+}
+
+/// The definition to enter, or null to use what is known from outside.
+const FunctionDecl *bodyToEnter(const PathState &Path, const CallSite &Call) {
+  const FunctionDecl *Definition = nullptr;
+  if (!Call.function() || !Call.function()->hasBody(Definition) ||
+      Definition->isTrivial() || isa<CXXAllocatorCall>(Call.event()))
+    return nullptr;
+  unsigned Depth = 0;
+  for (const LocationContext *Frame = Path.frame(); Frame;
+       Frame = Frame->getParent())
+    if (Frame->getDecl() == Definition || ++Depth >= DeepestFrame)
+      return nullptr;
+  bool Worth =
+      Path.session().Code.worthEntering(*Definition, Path.finalization());
+  return Worth ? Definition : nullptr;
+}
+
+/// The analyzer lets checkers evaluate neither of these.
+bool isLeftToAnalyzer(const CallEvent &Event) {
+  return isa<CXXDestructorCall, CXXAllocatorCall, CXXDeallocatorCall>(Event) ||
+         !Event.getOriginExpr();
+}
+
+bool neverReturns(const CallSite &Call) {
+  const program::CallEffects *Summary = Call.callee().Effects;
+  if ((Summary && Summary->NeverReturns) ||
+      (Call.function() && Call.function()->isNoReturn()))
+    return true;
+  const auto *Through = dyn_cast_or_null<CallExpr>(Call.expression());
+  return Through &&
+         getFunctionExtInfo(Through->getCallee()->getType()).getNoReturn();
+}
+
+bool isLibraryCall(const CallSite &Call, StringRef Name) {
+  const FunctionDecl *Function = Call.function();
+  return Function && Call.callee().From != facts::Origin::Program &&
+         !isa<CXXMethodDecl>(Function) && Function->getIdentifier() &&
+         Function->getName() == Name && !Call.arguments().empty();
+}
+
+/// Evaluates the few functions of the compiler and the C library that matter.
+bool evalLibraryCall(PathState &Path, const CallSite &Call) {
+  const Expr &Site = *Call.expression();
+  switch (Call.function() ? Call.function()->getBuiltinID() : 0) {
+  case Builtin::BI__builtin_expect:
+  case Builtin::BI__builtin_expect_with_probability:
+  case Builtin::BI__builtin_assume_aligned:
+  case Builtin::BI__builtin_addressof:
+  case Builtin::BI__builtin_launder:
+  case Builtin::BI__addressof:
+  case Builtin::BIaddressof:
+  case Builtin::BIas_const:
+  case Builtin::BIforward:
+  case Builtin::BImove:
+  case Builtin::BImove_if_noexcept:
+    Path.setValue(Site, Call.arguments().front());
+    return true;
+  default:
+    break;
+  }
+  bool Zeroed = isLibraryCall(Call, "calloc");
+  if (Zeroed || isLibraryCall(Call, "malloc")) {
+    SVal Memory = Path.freshHeapMemory(Site);
+    Path.setValue(Site, Memory);
+    if (Zeroed && Memory.getAsRegion())
+      Path.zero(Memory);
+    return true;
+  }
+  if (!isLibraryCall(Call, "free"))
+    return false;
+  if (const MemRegion *Object = Call.arguments().front().getAsRegion())
+    Path.freeMemory(Object, Site);
+  return true;
+}
+
+void setResult(PathState &Path, const CallSite &Call) {
+  const Expr &Site = *Call.expression();
+  QualType Type = Call.event().getResultType();
+  if (isa<AnyCXXConstructorCall>(Call.event())) {
+    if (auto This = Call.arguments().front().getAs<Loc>())
+      Path.setValue(Site, Path.state()->getSVal(*This));
+  } else if (Call.mpi() && !Call.mpi()->ReturnsValue && Type->isIntegerType()) {
+    Path.setValue(Site, Path.values().makeZeroVal(Type));
+  } else if (!Type->isVoidType()) {
+    Path.setValue(Site, Path.fresh(Type));
+  }
+}
+
+/// A communicator's rank and size are the same each time they are asked for.
+void repeatAnswer(PathState &Path, const CallSite &Call) {
+  std::optional<unsigned> Index = Call.parameter({"rank", "size"});
+  const model::Call &Mpi = *Call.mpi();
+  if (!Index || Mpi.Parameters.size() != 2 ||
+      Mpi.Parameters[*Index].Use != model::Role::Output ||
+      Mpi.Parameters[1 - *Index].Use != model::Role::Borrows)
+    return;
+  const MemRegion *Place = Call.placeOf(Path, {static_cast<int>(*Index), 1});
+  SVal Subject = Call.arguments()[1 - *Index];
+  if (!Place || Subject.isUnknownOrUndef())
+    return;
+  llvm::FoldingSetNodeID Id;
+  Subject.Profile(Id);
+  Exploration &Current = *Path.session().Current;
+  SVal Answer = Current.Answers
+                    .try_emplace({&Mpi, Id.ComputeHash()},
+                                 Path.fresh(Path.session().Context.IntTy))
+                    .first->second;
+  Path.write(Place, Answer);
+  if (Call.parameter({"rank"}))
+    Current.Ranks.insert(Answer.getAsSymbol());
+}
+
+void answerLifecycleQuery(PathState &Path, const CallSite &Call) {
+  if (Call.mpi()->Asks == model::Query::Finalized) {
+    Call.answer(Path, "flag", Path.finalization() != nullptr);
+    // Code that asks has chosen to leave its handles to MPI_Finalize.
+    if (Path.finalization())
+      for (auto [Symbol, Record] : Path.handles())
+        Path.giveUp(Symbol);
+  } else if (Call.mpi()->Asks == model::Query::Initialized &&
+             (Path.finalization() || Path.ownsAny())) {
+    Call.answer(Path, "flag", 1);
+  }
+}
+
+/// Remembers the results from which a program may tell whether it owns a
+/// handle.
+void noteInspection(PathState &Path, const CallSite &Call) {
+  SymbolRef Result = nullptr;
+  if (std::optional<unsigned> Index = Call.parameter({"combiner", "result"}))
+    Result = Call.valueOf(Path, {static_cast<int>(*Index), 1}).getAsSymbol();
+  else if (!Call.mpi())
+    Result = Path.valueOf(*Call.expression()).getAsSymbol();
+  if (Result)
+    for (SVal Argument : Call.arguments())
+      if (Path.find(Argument) || Path.constantOf(Argument))
+        Path.session().Current->Inspections[Result].push_back(
+            {Argument, Call.mpi() != nullptr});
+}
+
+void noteFinalization(PathState &Path, const CallSite &Call) {
+  const program::CallEffects *Summary = Call.callee().Effects;
+  if (Summary && Summary->Finalizes == Frequency::Always &&
+      !Path.finalization() && !Path.usesSessions())
+    Path.finalize(Call.expression());
+}
+
+/// Moves creations up to this call, if it hands their handles to the caller.
+void receiveCreations(PathState &Path, const CallSite &Call) {
+  const Expr *Site = Call.expression();
+  for (auto [Symbol, Known] : Path.handles()) {
+    const Creation *Inner = Known.Origin;
+    if (!Site || !Inner || Inner->Frame->getParent() != Path.frame() ||
+        Inner->Frame->getCallSite() != Site)
+      continue;
+    std::optional<Creation> Outer;
+    bool Kept = false;
+    for (auto [Place, Held] : Path.homes()) {
+      if (symbolOf(Held.Value) != Symbol)
+        continue;
+      Kept |= Path.isShared(Place) || isa<FieldRegion>(arrayOf(Place));
+      for (int Index = 0; Index < std::ssize(Call.arguments()); ++Index)
+        if (const MemRegion *Slot = Call.placeOf(Path, {Index, 1});
+            Slot && arrayOf(Slot) == arrayOf(Place))
+          Outer = {Site, Path.frame(), Call.argument(Index), Place};
+    }
+    if (!Outer && !Kept && symbolOf(Path.valueOf(*Site)) == Symbol)
+      Outer = {Site, Path.frame(), nullptr, nullptr};
+    if (!Outer)
+      continue;
+    Outer->When = Inner->When;
+    Outer->Loops = Inner->Loops;
+    Outer->Inner = Inner;
+    Handle Record = Known;
+    Record.Origin = Path.session().keep(*Outer);
+    Path.set(Symbol, Record);
+  }
+}
+
+void CallChecker::checkPreCall(const CallEvent &Event,
+                               CheckerContext &C) const {
+  PathState Path(Shared, C);
+  CallSite Call(Event, Shared.Code);
+  if (const FunctionDecl *Definition = bodyToEnter(Path, Call);
+      Definition && !neverReturns(Call))
+    return Shared.Inlining.markMayInline(Definition);
+  if (const Decl *Runs = Event.getRuntimeDefinition().getDecl())
+    Shared.Inlining.markShouldNotInline(Runs);
+
+  if (neverReturns(Call)) {
+    if (isLibraryCall(Call, "exit") &&
+        Path.integerOf(Call.arguments().front()) == 0)
+      checkLeaksAtExit(Path, *Call.expression());
+    C.generateSink(C.getState(), C.getPredecessor());
+    return;
+  }
+  const program::CallEffects *Summary = Call.callee().Effects;
+  if (!Path.finalization())
+    return;
+  if (Summary && Summary->NeedsMpi == Frequency::Always) {
+    if (!Shared.Reports.callAfterFinalize(Path, Call))
+      C.generateSink(C.getState(), C.getPredecessor());
+  } else if (!Summary && Call.callee().From == facts::Origin::Program &&
+             Call.expression() && isConditional(*Path.finalization())) {
+    // After finalizing in a branch, an unknown function is likely to exit.
+    C.generateSink(C.getState(), C.getPredecessor());
+  }
+}
+
+bool CallChecker::evalCall(const CallEvent &Event, CheckerContext &C) const {
+  PathState Path(Shared, C);
+  CallSite Call(Event, Shared.Code);
+  if (isLeftToAnalyzer(Event) || isTrivialCopy(Call))
+    return false;
+  if (evalLibraryCall(Path, Call)) {
+    C.addTransition(Path.state());
+    return true;
+  }
+  if (bodyToEnter(Path, Call))
+    return false;
+
+  if (!Call.function() || !Call.function()->isTrivial())
+    applySideEffects(Path, Call);
+  setResult(Path, Call);
+  if (Call.mpi()) {
+    repeatAnswer(Path, Call);
+    answerLifecycleQuery(Path, Call);
+  }
+  noteInspection(Path, Call);
+  noteFinalization(Path, Call);
+  for (const PathState &Next :
+       Call.callee().Effects ? applyEffects(Path, Call) : Outcomes{Path})
+    C.addTransition(Next.state());
+  return true;
+}
+
+void CallChecker::checkPostCall(const CallEvent &Event,
+                                CheckerContext &C) const {
+  PathState Path(Shared, C);
+  CallSite Call(Event, Shared.Code);
+  if (C.wasInlined) {
+    receiveCreations(Path, Call);
+  } else if (isa<CXXDestructorCall>(Event)) {
+    Path.checkHomes();
+    noteFinalization(Path, Call);
+  } else if (!isLeftToAnalyzer(Event) && bodyToEnter(Path, Call)) {
+    // The analyzer declined to enter it.
+    escapeArguments(Path, Call);
+    noteFinalization(Path, Call);
+  }
+  C.addTransition(Path.state());
+}
+
+} // namespace
+
+void registerCallChecker(CheckerManager &Checkers, Session &Shared) {
+  Checkers.registerChecker<CallChecker>(Shared);
+}
+
+} // namespace mpilint::path

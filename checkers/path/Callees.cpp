@@ -1,0 +1,205 @@
+#include "checkers/path/Callees.h"
+
+#include "clang/AST/Attr.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+namespace mpilint::path {
+namespace {
+
+using program::Action;
+using program::Frequency;
+
+/// Limits in AST nodes. Accessors and checks are so small that entering them
+/// is cheaper than being wrong about their results.
+constexpr unsigned TinyBody = 40;
+constexpr unsigned LargestBodyEntered = 1200;
+/// How far to look through callees that have no summary.
+constexpr unsigned DeepestCallRead = 6;
+
+Activity activityOfEffects(const program::CallEffects &Summary) {
+  Activity Result = Activity::None;
+  if (Summary.NeedsMpi != Frequency::Never || !Summary.Effects.empty())
+    Result |= Activity::UsesMpi;
+  if (Summary.Finalizes != Frequency::Never)
+    Result |= Activity::Changes;
+  if (!Summary.Touches.empty())
+    Result |= Activity::Changes | Activity::Releases | Activity::ChangesShared;
+  if (Summary.TouchesAnything)
+    Result |= Activity::CallsUnknown;
+  for (const program::Effect &One : Summary.Effects) {
+    if (One.Does != Action::Uses)
+      Result |= Activity::Changes;
+    if (One.Does == Action::Releases || One.Does == Action::Completes)
+      Result |= Activity::Releases;
+  }
+  return Result;
+}
+
+/// The standard library's plain ways to move and index values.
+bool isTransparent(const FunctionDecl &Function) {
+  const auto *Method = dyn_cast<CXXMethodDecl>(&Function);
+  const NamedDecl &Named =
+      Method ? *static_cast<const NamedDecl *>(Method->getParent()) : Function;
+  static const llvm::StringSet<> Names = {
+      "move",     "forward",    "addressof", "__addressof",   "swap",
+      "exchange", "__exchange", "array",     "__array_traits"};
+  return Named.getIdentifier() && Names.contains(Named.getName());
+}
+
+bool isDescribedByUser(const FunctionDecl &Function) {
+  auto Describes = [](const Decl *Declaration) {
+    return llvm::any_of(Declaration->specific_attrs<AnnotateAttr>(),
+                        [](const AnnotateAttr *Note) {
+                          return Note->getAnnotation().starts_with("mpilint:");
+                        });
+  };
+  return Describes(&Function) || llvm::any_of(Function.parameters(), Describes);
+}
+
+} // namespace
+
+void forEachStmt(const Stmt *Root,
+                 llvm::function_ref<void(const Stmt &)> Visit) {
+  SmallVector<const Stmt *, 32> Pending = {Root};
+  while (!Pending.empty())
+    if (const Stmt *Next = Pending.pop_back_val()) {
+      Visit(*Next);
+      llvm::append_range(Pending, Next->children());
+    }
+}
+
+bool leadsToHandle(QualType Type) {
+  while (!Type.isNull() && !facts::handleKindOf(Type)) {
+    const ArrayType *Array = Type->getAsArrayTypeUnsafe();
+    Type = Array ? Array->getElementType() : Type->getPointeeType();
+  }
+  return !Type.isNull();
+}
+
+Callee Callees::resolve(const FunctionDecl *Function) {
+  if (!Function)
+    return {};
+  auto [Entry, IsNew] = Resolved.try_emplace(Function->getCanonicalDecl());
+  Callee &Result = Entry->second;
+  if (!IsNew)
+    return Result;
+  Result.From = Names.originOf(*Function);
+  if (const model::Call *Mpi = facts::mpiCallOf(*Function))
+    Result.Effects = &program::effectsOf(*Mpi);
+  else if (Result.From == facts::Origin::Program)
+    Result.Effects = Summaries.effectsOf(Names.symbolOf(*Function));
+  return Result;
+}
+
+Activity Callees::activityOfCall(const FunctionDecl *Function) {
+  if (!Function)
+    return Activity::CallsUnknown;
+  if (Function->isTrivial())
+    return Activity::None;
+  if (auto Known = Calls.find(Function); Known != Calls.end())
+    return Known->second;
+  Callee Target = resolve(Function);
+  const FunctionDecl *Definition = nullptr;
+  const auto *Method = dyn_cast<CXXMethodDecl>(Function);
+  bool IsLambda = Method && Method->getParent()->isLambda();
+  Activity Result = Activity::None;
+  if (Target.Effects && !IsLambda) {
+    Result = activityOfEffects(*Target.Effects);
+  } else if (Target.From == facts::Origin::Program) {
+    Result = Activity::CallsUnknown;
+    if (Depth < DeepestCallRead && Function->hasBody(Definition)) {
+      llvm::SaveAndRestore Deeper(Depth, Depth + 1);
+      Result =
+          activityInside(*Definition) & ~(Activity::Jumps | Activity::Loops);
+      if (has(Result, Activity::Changes))
+        Result |= Activity::ChangesShared;
+    }
+  }
+  return Calls[Function] = Result;
+}
+
+Activity Callees::activityOfDestroying(QualType Type) {
+  const CXXRecordDecl *Class =
+      Type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+  if (!Class || !Class->hasDefinition() || Class->hasTrivialDestructor())
+    return Activity::None;
+  return activityOfCall(Class->getDestructor());
+}
+
+Activity Callees::ownActivityOf(const Stmt &Code) {
+  if (const auto *Call = dyn_cast<CallExpr>(&Code))
+    return activityOfCall(Call->getDirectCallee());
+  if (const auto *Construction = dyn_cast<CXXConstructExpr>(&Code))
+    return activityOfCall(Construction->getConstructor()) |
+           activityOfDestroying(Construction->getType());
+  if (const auto *Temporary = dyn_cast<CXXBindTemporaryExpr>(&Code))
+    return activityOfDestroying(Temporary->getType());
+  if (const auto *Deletion = dyn_cast<CXXDeleteExpr>(&Code))
+    return Deletion->getDestroyedType().isNull()
+               ? Activity::None
+               : activityOfDestroying(Deletion->getDestroyedType());
+  if (isa<ReturnStmt, CXXThrowExpr, GotoStmt, BreakStmt, ContinueStmt>(Code))
+    return Activity::Jumps;
+  if (isa<ForStmt, WhileStmt, CXXForRangeStmt>(Code))
+    return Activity::Loops;
+  if (isa<DeclRefExpr, MemberExpr>(Code) &&
+      leadsToHandle(cast<Expr>(Code).getType()))
+    return Activity::UsesMpi;
+  return Activity::None;
+}
+
+Activity Callees::activityOf(const Stmt *Code) {
+  if (auto Known = Statements.find(Code); Known != Statements.end())
+    return Known->second;
+  Activity Result = Activity::None;
+  forEachStmt(Code, [&](const Stmt &Part) { Result |= ownActivityOf(Part); });
+  return Statements[Code] = Result;
+}
+
+Activity Callees::activityInside(const FunctionDecl &Definition) {
+  // A recursive call adds nothing to what the outer one finds.
+  if (auto [Known, IsNew] = Bodies.try_emplace(&Definition); !IsNew)
+    return Known->second;
+  Activity Result = activityOf(Definition.getBody());
+  if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(&Definition))
+    for (const CXXCtorInitializer *Initializer : Constructor->inits())
+      Result |= activityOf(Initializer->getInit());
+  if (const auto *Destructor = dyn_cast<CXXDestructorDecl>(&Definition)) {
+    for (const FieldDecl *Field : Destructor->getParent()->fields())
+      Result |= activityOfDestroying(Field->getType());
+    for (const CXXBaseSpecifier &Base : Destructor->getParent()->bases())
+      Result |= activityOfDestroying(Base.getType());
+  }
+  return Bodies[&Definition] = Result;
+}
+
+unsigned Callees::sizeOf(const FunctionDecl &Definition) {
+  auto [Entry, IsNew] = Sizes.try_emplace(&Definition);
+  unsigned &Size = Entry->second;
+  if (IsNew)
+    forEachStmt(Definition.getBody(), [&](const Stmt &) { ++Size; });
+  return Size;
+}
+
+bool Callees::worthEntering(const FunctionDecl &Definition, bool Finalized) {
+  Callee Target = resolve(&Definition);
+  if (Target.mpi() || Definition.isVariadic() || isDescribedByUser(Definition))
+    return false;
+  if (Target.From != facts::Origin::Program)
+    return isTransparent(Definition);
+  unsigned Size = sizeOf(Definition);
+  if (Size > LargestBodyEntered)
+    return false;
+  Activity Outside = activityOfCall(&Definition);
+  if (has(Outside, Activity::Changes) ||
+      (Finalized && has(Outside, Activity::UsesMpi)))
+    return true;
+  // Only what hands back a scalar or deals in handles can decide a path.
+  Activity Inside = activityInside(Definition);
+  QualType Result = Definition.getReturnType();
+  bool Decides = Result->isIntegralOrEnumerationType() ||
+                 has(Inside, Activity::UsesMpi | Activity::Jumps);
+  return Size <= TinyBody && Decides && !has(Inside, Activity::Loops);
+}
+
+} // namespace mpilint::path

@@ -1,0 +1,232 @@
+#include "checkers/path/Explorer.h"
+
+#include "checkers/path/Leaks.h"
+#include "checkers/path/Widening.h"
+
+namespace mpilint::path {
+namespace {
+
+/// In statements evaluated. The budget grows with the function's size.
+constexpr unsigned BaseBudget = 12000;
+constexpr unsigned BudgetPerElement = 8;
+/// How many of a path's latest steps can make it worth keeping.
+constexpr unsigned StepsRemembered = 48;
+
+/// The block finishes an expression whose value depends on the way there.
+bool joinsValues(const CFGBlock &Block) {
+  std::optional<CFGStmt> First =
+      Block.empty() ? std::nullopt : Block.front().getAs<CFGStmt>();
+  if (!First)
+    return false;
+  const auto *Logic = dyn_cast<BinaryOperator>(First->getStmt());
+  return isa<AbstractConditionalOperator>(First->getStmt()) ||
+         (Logic && Logic->isLogicalOp());
+}
+
+const CXXThrowExpr *throwAhead(const WorkListUnit &Unit) {
+  const CFGBlock *Block = Unit.getBlock();
+  unsigned Index = Unit.getIndex();
+  if (auto Entrance = Unit.getNode()->getLocationAs<BlockEntrance>()) {
+    Block = Entrance->getBlock();
+    Index = 0;
+  }
+  if (!Block || Index >= Block->size() ||
+      Unit.getNode()->getLocationAs<CallEnter>())
+    return nullptr;
+  std::optional<CFGStmt> Next = (*Block)[Index].getAs<CFGStmt>();
+  return Next ? dyn_cast<CXXThrowExpr>(Next->getStmt()) : nullptr;
+}
+
+uint64_t hashOfPoint(const PathState &Path, const CFGBlock &Block) {
+  llvm::hash_code Hash = llvm::hash_combine(&Block, !Path.finalization());
+  for (const LocationContext *Frame = Path.frame(); Frame;
+       Frame = Frame->getParent())
+    if (const auto *Call = dyn_cast<StackFrameContext>(Frame))
+      Hash =
+          llvm::hash_combine(Hash, Call->getCallSiteBlock(), Call->getIndex());
+  for (const ActiveLoop *Active = Path.loops(); Active; Active = Active->Outer)
+    Hash = llvm::hash_combine(Hash, passKeyOf(*Active));
+  return Hash;
+}
+
+/// One number for each thing that the path knows about a handle.
+SmallVector<uint64_t> handleFeatures(const PathState &Path) {
+  llvm::SmallDenseMap<SymbolRef, uint64_t, 8> HomesOf;
+  SmallVector<uint64_t> Features;
+  for (auto [Place, Held] : Path.homes()) {
+    uint64_t Where = llvm::hash_combine(Place, Path.isShared(Place));
+    if (SymbolRef Symbol = symbolOf(Held.Value))
+      HomesOf[Symbol] += Where;
+    else
+      Features.push_back(
+          llvm::hash_combine(Where, Path.constantOf(Held.Value)));
+  }
+  for (auto [Symbol, Record] : Path.handles())
+    if (Record.Owned || HomesOf.contains(Symbol))
+      Features.push_back(
+          llvm::hash_combine(Record.Origin ? Record.Origin->Call : nullptr,
+                             Record.flags(), HomesOf.lookup(Symbol)));
+  // A path with no handle yet may be the one that gets to create one.
+  Features.push_back(Path.ownsAny());
+  return Features;
+}
+
+/// One number for each thing that it knows about the conditions ahead.
+SmallVector<uint64_t> conditionFeatures(const PathState &Path,
+                                        const FunctionShape &Shape,
+                                        const CFGBlock &Block) {
+  SmallVector<uint64_t> Features = {0};
+  for (const VarDecl *Variable : Shape.decisiveVariablesAt(Block)) {
+    SVal Value = Path.read(Path.state()->getRegion(Variable, Path.frame()));
+    const llvm::APSInt *Number = Value.getAsInteger();
+    Features.push_back(llvm::hash_combine(
+        Variable, Number != nullptr,
+        Number ? std::clamp<int64_t>(Number->tryExtValue().value_or(0), -2, 8)
+               : 0));
+  }
+  unsigned Count = 0;
+  for (const Step *Past = Path.lastStep(); Past && Count < StepsRemembered;
+       Past = Past->Previous, ++Count)
+    if ((Past->What == Step::AssumesTrue || Past->What == Step::AssumesFalse) &&
+        Past->Frame == Path.frame() && Shape.isTestedAgain(*Past->At, Block))
+      Features.push_back(llvm::hash_combine(Past->At, Past->What));
+  return Features;
+}
+
+} // namespace
+
+Explorer::Explorer(Session &Shared, ExprEngine &Engine,
+                   ArrayRef<const VarDecl *> Globals)
+    // The engine has no hook at the start of a block, nor at a throw, so its
+    // work list is run from here.
+    : Shared(Shared), Engine(Engine),
+      Core(const_cast<CoreEngine &>(Engine.getCoreEngine())), Globals(Globals) {
+}
+
+const FunctionShape &Explorer::shapeOf(const StackFrameContext &Frame) {
+  std::unique_ptr<FunctionShape> &Shape = Shapes[Frame.getDecl()];
+  if (!Shape)
+    Shape = std::make_unique<FunctionShape>(*Frame.getAnalysisDeclContext(),
+                                            Shared.Code);
+  return *Shape;
+}
+
+bool Explorer::bringsNews(const PathState &Path, const CFGBlock &Block) {
+  uint64_t Point = hashOfPoint(Path, Block);
+  SmallVector<uint64_t> Conditions =
+      conditionFeatures(Path, shapeOf(*Path.frame()), Block);
+  bool News = false;
+  for (uint64_t OfHandle : handleFeatures(Path)) {
+    uint64_t Base = llvm::hash_combine(Point, OfHandle);
+    // The shift keeps clear of the set's reserved keys.
+    for (uint64_t OfCondition : Conditions)
+      News |= Seen.insert((Base ^ OfCondition) >> 1).second;
+  }
+  return News;
+}
+
+void Explorer::destroyGlobals(const PathState &Path, ExplodedNode &Node) {
+  for (const VarDecl *Global : Globals) {
+    const FunctionDecl *Definition = nullptr;
+    const CXXDestructorDecl *Destructor =
+        Global->getType()->getAsCXXRecordDecl()->getDestructor();
+    if (!Destructor ||
+        !has(Shared.Code.activityOfCall(Destructor), Activity::UsesMpi))
+      continue;
+    if (!Destructor->hasBody(Definition)) {
+      checkUnseenDestructor(Path, *Global);
+      continue;
+    }
+    const StackFrameContext *Frame =
+        Engine.getAnalysisDeclContextManager().getStackFrame(Definition);
+    const CFG *Graph = Frame->getCFG();
+    if (!Graph)
+      continue;
+    PathState Dying(Shared, Path.state(), Frame);
+    Dying.write(Dying.values()
+                    .getCXXThis(cast<CXXMethodDecl>(Definition), Frame)
+                    .getRegion(),
+                Path.state()->getLValue(Global, Path.frame()));
+    const CFGBlock &Entry = Graph->getEntry();
+    bool IsNew = false;
+    ExplodedNode *Start = Engine.getGraph().getNode(
+        BlockEdge(&Entry, *Entry.succ_begin(), Frame), Dying.state(),
+        /*IsSink=*/false, &IsNew);
+    Start->addPredecessor(&Node, Engine.getGraph());
+    if (IsNew)
+      Core.getWorkList()->enqueue(Start);
+  }
+}
+
+void Explorer::endFunction(PathState &Path, ExplodedNode &Node) {
+  if (Path.frame() != Engine.getRootLocationContext())
+    return;
+  checkLeaksAtEnd(Path);
+  if (Path.finalization() &&
+      cast<FunctionDecl>(Path.frame()->getDecl())->isMain())
+    destroyGlobals(Path, Node);
+}
+
+ExplodedNode *Explorer::crossEdge(ExplodedNode &Node, const BlockEdge &Edge) {
+  PathState Path(Shared, Node.getState(), Node.getLocationContext());
+  Path.closeDecision(Edge.getDst() == *Edge.getSrc()->succ_begin());
+  const FunctionShape &Shape = shapeOf(*Path.frame());
+  const CFGBlock *To = followLoops(Path, Shape, *Edge.getDst());
+  if (!To)
+    return nullptr;
+  bool Leaves = To == &To->getParent()->getExit();
+  if (Path.frame()->inTopFrame()) {
+    if (Leaves)
+      endFunction(Path, Node);
+    if (Leaves ||
+        (!Shape.leadsToMpi(*To) && !Path.finalization() && !Path.ownsAny()))
+      return nullptr;
+  }
+  if (To->pred_size() > 1 && !Leaves && !joinsValues(*To) &&
+      !bringsNews(Path, *To))
+    return nullptr;
+  if (Path.state() == Node.getState() && To == Edge.getDst())
+    return &Node;
+
+  bool IsNew = false;
+  ExplodedNode *Next =
+      Engine.getGraph().getNode(BlockEdge(Edge.getSrc(), To, Path.frame()),
+                                Path.state(), /*IsSink=*/false, &IsNew);
+  if (!IsNew)
+    return nullptr;
+  Next->addPredecessor(&Node, Engine.getGraph());
+  return Next;
+}
+
+bool Explorer::explore(const FunctionDecl &Function) {
+  const StackFrameContext *Top =
+      Engine.getAnalysisDeclContextManager().getStackFrame(&Function);
+  if (!Top->getCFG())
+    return false;
+  unsigned Budget = BaseBudget;
+  for (const CFGBlock *Block : *Top->getCFG())
+    Budget += BudgetPerElement * Block->size();
+
+  // One step makes the root of the graph, and enters the first block.
+  Engine.ExecuteWorkList(Top, 1);
+  WorkList &Work = *Core.getWorkList();
+  for (; Work.hasWork(); --Budget) {
+    if (Budget == 0)
+      return false;
+    WorkListUnit Unit = Work.dequeue();
+    Work.setBlockCounter(Unit.getBlockCounter());
+    ExplodedNode *Node = Unit.getNode();
+    if (auto Edge = Node->getLocationAs<BlockEdge>()) {
+      Node = crossEdge(*Node, *Edge);
+    } else if (const CXXThrowExpr *Throw = throwAhead(Unit)) {
+      PathState Path(Shared, Node->getState(), Node->getLocationContext());
+      checkLeaksAtThrow(Path, *Throw);
+      continue;
+    }
+    if (Node)
+      Core.dispatchWorkItem(Node, Node->getLocation(), Unit);
+  }
+  return !Core.wasBlocksExhausted() && !Core.wasBlockAborted();
+}
+
+} // namespace mpilint::path

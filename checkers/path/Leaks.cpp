@@ -1,0 +1,185 @@
+#include "checkers/path/Leaks.h"
+
+#include "checkers/path/Reporter.h"
+
+#include "clang/AST/ParentMap.h"
+
+namespace mpilint::path {
+namespace {
+
+bool isMain(const LocationContext *Frame) {
+  const auto *Function = dyn_cast<FunctionDecl>(Frame->getDecl());
+  return Function && Function->isMain();
+}
+
+bool surelyExists(const PathState &Path, const Handle &Record) {
+  if (Record.Unsure == Handle::MayNotExist)
+    return false;
+  if (Record.Unsure != Handle::MayHaveFailed)
+    return true;
+  // Once the status is tested, this may be the path on which the call failed.
+  SVal Status = Path.values().makeSymbolVal(Record.Status);
+  return llvm::all_of(std::array{true, false}, [&](bool Truth) {
+    return PathState(Path).assume(Status, Truth);
+  });
+}
+
+/// Reports the owned handles that have no home that survives.
+void reportLost(PathState &Path, const Step *End,
+                llvm::function_ref<bool(const MemRegion *)> Survives) {
+  Path.checkHomes();
+  bool ProgramEnds = Path.finalization() && isMain(Path.frame());
+  for (auto [Symbol, Record] : Path.handles()) {
+    if (!Record.Owned || !surelyExists(Path, Record))
+      continue;
+    const MemRegion *Holder = nullptr;
+    bool Kept = false, OnlyByGlobals = true;
+    for (auto [Place, Held] : Path.homes()) {
+      if (symbolOf(Held.Value) != Symbol)
+        continue;
+      if (Survives(Place)) {
+        Kept = true;
+        const auto *Global = dyn_cast<VarRegion>(Place->getBaseRegion());
+        OnlyByGlobals &= Global && Global->getDecl()->hasGlobalStorage() &&
+                         !Global->getValueType().isDestructedType();
+      }
+      // Of several copies, the one that was first or lives longest tells most.
+      const auto *Stack = dyn_cast<StackSpaceRegion>(spaceOf(Place));
+      if (!Holder || Place == Record.Origin->Destination ||
+          (Holder != Record.Origin->Destination && Stack &&
+           Stack->getStackFrame() == Record.Origin->Frame))
+        Holder = Place;
+    }
+    if (!Kept)
+      Path.session().Reports.leak(Path, Record, Holder, End);
+    else if (ProgramEnds && OnlyByGlobals && !End)
+      Path.session().Reports.leakIfReleasedElsewhere(Path, Record, Holder);
+  }
+}
+
+bool mentions(const Stmt *Code, const VarDecl *Variable, SourceLocation After,
+              const SourceManager &Sources) {
+  bool Found = false;
+  forEachStmt(Code, [&](const Stmt &Part) {
+    const auto *Reference = dyn_cast<DeclRefExpr>(&Part);
+    Found |= Reference && Reference->getDecl() == Variable &&
+             Sources.isBeforeInTranslationUnit(After, Part.getBeginLoc());
+  });
+  return Found;
+}
+
+/// The innermost try block around the statement.
+const CXXTryStmt *tryAround(const Stmt *Inner, const ParentMap &Parents) {
+  for (const Stmt *Outer; Inner && (Outer = Parents.getParent(Inner));
+       Inner = Outer)
+    if (const auto *Try = dyn_cast<CXXTryStmt>(Outer);
+        Try && Try->getTryBlock() == Inner)
+      return Try;
+  return nullptr;
+}
+
+} // namespace
+
+bool isConditional(const Step &Taken) {
+  const Stmt *At = Taken.At;
+  for (const StackFrameContext *Frame = Taken.Frame; Frame;) {
+    for (; At; At = Frame->getParentMap().getParent(At))
+      if (isa<IfStmt, SwitchStmt>(At))
+        return true;
+    At = Frame->getCallSite();
+    Frame = Frame->inTopFrame() ? nullptr : Frame->getParent()->getStackFrame();
+  }
+  return false;
+}
+
+const Stmt *scopeOf(const VarRegion &Variable) {
+  const StackFrameContext *Frame = Variable.getStackFrame();
+  if (!Frame)
+    return nullptr;
+  const Stmt *Scope = Frame->getDecl()->getBody();
+  forEachStmt(Scope, [&](const Stmt &Part) {
+    for (const Stmt *Child : Part.children())
+      if (const auto *Declarations = dyn_cast_or_null<DeclStmt>(Child);
+          Declarations &&
+          llvm::is_contained(Declarations->decls(), Variable.getDecl()))
+        Scope = &Part;
+  });
+  return Scope;
+}
+
+void checkLeaksAtEnd(PathState Path) {
+  // For main to return an error without finalizing is one way to abort.
+  if (isMain(Path.frame()) && !Path.finalization())
+    for (const Step *Past = Path.lastStep(); Past; Past = Past->Previous)
+      if (Past->What == Step::Returns && Past->Frame == Path.frame()) {
+        const Expr *Status = cast<ReturnStmt>(Past->At)->getRetValue();
+        if (Status && isConditional(*Past) &&
+            Path.integerOf(Path.valueOf(*Status)) != 0)
+          return;
+        break;
+      }
+  reportLost(Path, nullptr,
+             [&](const MemRegion *Place) { return Path.isShared(Place); });
+}
+
+void checkLeaksAtExit(PathState Path, const Expr &Exit) {
+  if (Path.finalization())
+    reportLost(Path, Path.addStep(Step::Returns, &Exit),
+               [&](const MemRegion *Place) { return Path.isShared(Place); });
+}
+
+void checkLeaksAtThrow(PathState Path, const CXXThrowExpr &Throw) {
+  const StackFrameContext *Catcher = Path.frame();
+  const CXXTryStmt *Try = tryAround(&Throw, Catcher->getParentMap());
+  while (!Try && !Catcher->inTopFrame()) {
+    const Stmt *Call = Catcher->getCallSite();
+    Catcher = Catcher->getParent()->getStackFrame();
+    Try = tryAround(Call, Catcher->getParentMap());
+  }
+  // An exception that leaves main ends the program.
+  if (!Try && isMain(Catcher))
+    return;
+
+  const SourceManager &Sources = Path.session().Context.getSourceManager();
+  auto MayBeReleasedLater = [&](const VarRegion &Variable) {
+    if (Variable.getValueType().isDestructedType())
+      return true;
+    const StackFrameContext *Frame = Variable.getStackFrame();
+    if (!Try || !Frame)
+      return false;
+    return Frame->isParentOf(Catcher) ||
+           (Frame == Catcher &&
+            mentions(Frame->getDecl()->getBody(), Variable.getDecl(),
+                     Try->getTryBlock()->getEndLoc(), Sources));
+  };
+  // The analyzer runs neither handlers nor the destructors of unwinding.
+  SmallVector<SVal> Survivors;
+  if (Throw.getSubExpr())
+    Survivors.push_back(Path.valueOf(*Throw.getSubExpr()));
+  for (const LocationContext *Frame = Path.frame(); Frame;
+       Frame = Frame->getParent())
+    for (const Decl *Member : cast<DeclContext>(Frame->getDecl())->decls())
+      if (const auto *Local = dyn_cast<VarDecl>(Member);
+          Local && Local->hasLocalStorage())
+        if (const VarRegion *Variable = Path.state()->getRegion(Local, Frame);
+            MayBeReleasedLater(*Variable))
+          Survivors.push_back(loc::MemRegionVal(Variable));
+  Path.giveUp(Path.reachableFrom(Survivors));
+  reportLost(Path, Path.addStep(Step::Throws, &Throw),
+             [&](const MemRegion *Place) {
+               return Path.isShared(Place) ||
+                      isa<CXXTempObjectRegion, CXXLifetimeExtendedObjectRegion>(
+                          Place->getBaseRegion());
+             });
+}
+
+void checkUnseenDestructor(const PathState &Path, const VarDecl &Global) {
+  Session &Shared = Path.session();
+  const CXXDestructorDecl *Destructor =
+      Global.getType()->getAsCXXRecordDecl()->getDestructor();
+  const program::CallEffects *Summary = Shared.Code.resolve(Destructor).Effects;
+  if (Summary && Summary->NeedsMpi == program::Frequency::Always)
+    Shared.Reports.destroyedAfterFinalize(Path, Global);
+}
+
+} // namespace mpilint::path

@@ -1,0 +1,30 @@
+// Finds the handles that a path has lost when it ends. A path that aborts never
+// gets here, so nothing on it is reported.
+
+#ifndef MPILINT_PATH_LEAKS_H
+#define MPILINT_PATH_LEAKS_H
+
+#include "checkers/path/PathState.h"
+
+namespace mpilint::path {
+
+/// The explored function returns.
+void checkLeaksAtEnd(PathState Path);
+
+/// The program exits with success.
+void checkLeaksAtExit(PathState Path, const Expr &Exit);
+
+void checkLeaksAtThrow(PathState Path, const CXXThrowExpr &Throw);
+
+/// A global whose destructor is in another file outlives MPI_Finalize.
+void checkUnseenDestructor(const PathState &Path, const VarDecl &Global);
+
+/// The step is inside a branch of its function.
+bool isConditional(const Step &Taken);
+
+/// The block at whose end the local variable's life ends.
+const Stmt *scopeOf(const VarRegion &Variable);
+
+} // namespace mpilint::path
+
+#endif

@@ -1,0 +1,76 @@
+// Makes findings of what the checkers see, one for each defect.
+
+#ifndef MPILINT_PATH_REPORTER_H
+#define MPILINT_PATH_REPORTER_H
+
+#include "checkers/path/CallSite.h"
+#include "checkers/path/Wording.h"
+#include "checkers/program/Analysis.h"
+
+namespace mpilint::path {
+
+class Reporter {
+public:
+  Reporter(ASTContext &Context, facts::Naming &Names,
+           const program::UnitPlan &Plan, const program::Options &Settings);
+
+  const program::Question *questionAbout(const Decl &Function) const;
+
+  /// Holder is a home that still has the handle. End is the step at which the
+  /// path stops, unless it runs to the end of the explored function.
+  void leak(const PathState &Path, const Handle &Record,
+            const MemRegion *Holder, const Step *End);
+  /// For a global at the end of main. Callbacks that no path shows may release
+  /// it, unless some path shows that releasing it is main's job.
+  void leakIfReleasedElsewhere(const PathState &Path, const Handle &Record,
+                               const MemRegion *Holder);
+  void noteRelease(const Creation &Made);
+
+  void useAfterFree(const PathState &Path, const CallSite &Call, int Argument,
+                    const Handle &Record, bool Frees);
+  void uncommittedType(const PathState &Path, const CallSite &Call,
+                       int Argument, const Handle &Record);
+  void constantFreed(const PathState &Path, const CallSite &Call, int Argument,
+                     const model::Constant &Constant, const Step *Assigned);
+  void nullFreed(const PathState &Path, const CallSite &Call, int Argument,
+                 const Handle &Record);
+  /// Tells whether later calls on the path would be defects of their own.
+  bool callAfterFinalize(const PathState &Path, const CallSite &Call);
+  void destroyedAfterFinalize(const PathState &Path, const VarDecl &Global);
+
+  void finishFunction(const FunctionDecl &Function, Callees &Code,
+                      bool Complete);
+  report::Results takeResults() { return std::move(Results); }
+
+private:
+  /// Null if the rule is off, or has already been reported there.
+  report::Finding *start(report::Rule Id, SourceLocation Where,
+                         const LocationContext &Frame);
+  report::Finding *start(report::Rule Id, const PathState &Path,
+                         const CallSite &Call);
+  void addCallers(report::Finding &Found, const PathState &Path) const;
+  std::optional<report::Finding> describeLeak(const PathState &Path,
+                                              const Handle &Record,
+                                              const MemRegion *Holder,
+                                              const Step *End) const;
+  void addLoss(report::Finding &Found, const PathState &Path,
+               const Handle &Record, const MemRegion *Holder,
+               const Step *End) const;
+  void addLeak(report::Finding Found);
+
+  facts::Naming &Names;
+  Wording Words;
+  const program::Options &Settings;
+  llvm::DenseMap<facts::Symbol, const program::Question *> Questions;
+  std::set<report::Location> Settled;
+  report::Results Results;
+  std::set<std::pair<report::Rule, report::Location>> Misuses;
+  /// Where each leak is in Results.
+  std::map<std::pair<report::Location, model::HandleKind>, size_t> Leaks;
+  llvm::MapVector<const Expr *, report::Finding> LeftInGlobals;
+  llvm::DenseSet<const Expr *> Released;
+};
+
+} // namespace mpilint::path
+
+#endif

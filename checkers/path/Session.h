@@ -1,0 +1,52 @@
+// What the checkers share while they explore one function.
+
+#ifndef MPILINT_PATH_SESSION_H
+#define MPILINT_PATH_SESSION_H
+
+#include "checkers/path/Callees.h"
+
+#include "clang/StaticAnalyzer/Core/PathSensitive/FunctionSummary.h"
+
+namespace mpilint::path {
+
+class Reporter;
+
+/// The part of it that means nothing to the next function.
+struct Exploration {
+  llvm::BumpPtrAllocator Arena;
+  unsigned SymbolsMade = 0;
+  /// The values of the constants of mpi.h that the paths have met.
+  SmallVector<std::pair<SVal, const model::Constant *>> Constants;
+  /// Answers to questions about a communicator, which never change.
+  llvm::DenseMap<std::pair<const void *, unsigned>, SVal> Answers;
+  llvm::DenseSet<SymbolRef> Ranks;
+  /// Results that tell something about a handle, and that handle.
+  struct Inspection {
+    SVal Subject;
+    /// It says whether the handle is predefined, and nothing else.
+    bool TellsOwnership;
+  };
+  llvm::DenseMap<SymbolRef, SmallVector<Inspection, 1>> Inspections;
+};
+
+struct Session {
+  ASTContext &Context;
+  facts::Naming &Names;
+  Callees &Code;
+  Reporter &Reports;
+  FunctionSummariesTy Inlining;
+  std::optional<Exploration> Current;
+
+  /// A copy that lives as long as the exploration.
+  template <typename T> const T *keep(const T &Value) {
+    return new (Current->Arena) T(Value);
+  }
+};
+
+void registerCallChecker(CheckerManager &Checkers, Session &Shared);
+void registerConditionChecker(CheckerManager &Checkers, Session &Shared);
+void registerStorageChecker(CheckerManager &Checkers, Session &Shared);
+
+} // namespace mpilint::path
+
+#endif

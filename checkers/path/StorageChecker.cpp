@@ -1,0 +1,157 @@
+// Follows handles into and out of variables, fields and the heap.
+
+#include "checkers/path/PathState.h"
+
+namespace mpilint::path {
+namespace {
+
+class StorageChecker
+    : public Checker<check::Bind, check::Location, check::PointerEscape,
+                     check::PreStmt<ReturnStmt>, check::PreStmt<CXXDeleteExpr>,
+                     check::PostStmt<ExplicitCastExpr>> {
+public:
+  explicit StorageChecker(Session &Shared) : Shared(Shared) {}
+
+  void checkBind(SVal Target, SVal Value, const Stmt *At,
+                 MPILINT_BIND_EXTRAS CheckerContext &C) const;
+  void checkLocation(SVal Target, bool IsLoad, const Stmt *At,
+                     CheckerContext &C) const;
+  ProgramStateRef checkPointerEscape(ProgramStateRef State,
+                                     const InvalidatedSymbols &Escaped,
+                                     const CallEvent *,
+                                     PointerEscapeKind How) const;
+  void checkPreStmt(const ReturnStmt *Return, CheckerContext &C) const;
+  void checkPreStmt(const CXXDeleteExpr *Deletion, CheckerContext &C) const;
+  void checkPostStmt(const ExplicitCastExpr *Cast, CheckerContext &C) const;
+
+private:
+  Session &Shared;
+};
+
+bool initializesStatic(const Stmt *At, const MemRegion *Place) {
+  return isa_and_nonnull<DeclStmt>(At) &&
+         isa<GlobalsSpaceRegion>(spaceOf(Place));
+}
+
+void noteBulkCopy(PathState &Path, SVal Value) {
+  if (!Path.ownsAny())
+    return;
+  for (SymbolRef Symbol : Path.reachableFrom(Value).Symbols)
+    Path.update(Symbol, [](Handle &Record) { Record.CopiedInBulk = true; });
+}
+
+void StorageChecker::checkBind(SVal Target, SVal Value, const Stmt *At,
+                               MPILINT_BIND_EXTRAS CheckerContext &C) const {
+  PathState Path(Shared, C);
+  const MemRegion *Region = Target.getAsRegion();
+  bool IsHandle = Path.find(Value) != nullptr;
+  const MemRegion *Place = nullptr;
+  if (const auto *Assigned = dyn_cast_or_null<Expr>(At))
+    Place = scalarAt(Path, Region, Assigned->getType());
+  else
+    Place = scalarAt(Path, Region, QualType());
+  if (isa<nonloc::LazyCompoundVal, nonloc::CompoundVal>(Value)) {
+    Place = nullptr;
+    noteBulkCopy(Path, Value);
+  }
+
+  if (Place && !(initializesStatic(At, Place) && !IsHandle))
+    Path.noteStore(Place, Value, At);
+  if (!(Place && IsHandle) && !Value.isConstant() &&
+      (!Region || Path.isShared(Region)))
+    Path.share(Path.reachableFrom(Value));
+  // Another name for the same memory would release it out of sight.
+  if (Place && IsHandle && isa<FieldRegion>(Place) &&
+      cast<FieldRegion>(Place)->getDecl()->getParent()->isUnion())
+    Path.giveUp(symbolOf(Value));
+  C.addTransition(Path.state());
+}
+
+void StorageChecker::checkLocation(SVal Target, bool IsLoad, const Stmt *,
+                                   CheckerContext &C) const {
+  PathState Path(Shared, C);
+  const auto *Place = dyn_cast_or_null<TypedValueRegion>(Target.getAsRegion());
+  if (!IsLoad || !Place || Path.homes().isEmpty() || Path.homeAt(Place))
+    return;
+  // An element with an unknown index may be a copy of any of the others.
+  RegionOffset Loaded = Place->getAsOffset();
+  QualType Type = Place->getValueType();
+  for (auto [Other, Held] : Path.homes()) {
+    if (Other->getBaseRegion() != Place->getBaseRegion())
+      continue;
+    RegionOffset Known = Other->getAsOffset();
+    bool MayOverlap =
+        (Loaded.hasSymbolicOffset() && isWithin(Other, Loaded.getRegion())) ||
+        (Known.hasSymbolicOffset() && isWithin(Place, Known.getRegion()));
+    if (MayOverlap &&
+        (Type->isRecordType() ||
+         Shared.Context.hasSameUnqualifiedType(
+             Type, cast<TypedValueRegion>(Other)->getValueType())))
+      Path.giveUp(symbolOf(Held.Value));
+  }
+  C.addTransition(Path.state());
+}
+
+ProgramStateRef StorageChecker::checkPointerEscape(
+    ProgramStateRef State, const InvalidatedSymbols &Escaped, const CallEvent *,
+    PointerEscapeKind How) const {
+  // Stores are followed above. This is for what the analyzer does not model.
+  if (How == PSK_EscapeOnBind || How == PSK_EscapeOutParameters)
+    return State;
+  PathState Path(
+      Shared, State,
+      State->getStateManager().getOwningEngine().getRootLocationContext());
+  for (SymbolRef Symbol : Escaped)
+    Path.giveUp(Symbol);
+  return Path.state();
+}
+
+void StorageChecker::checkPreStmt(const ReturnStmt *Return,
+                                  CheckerContext &C) const {
+  PathState Path(Shared, C);
+  if (const Expr *Result = Return->getRetValue(); Result && C.inTopFrame())
+    Path.giveUp(Path.reachableFrom(Path.valueOf(*Result)));
+  Path.addStep(Step::Returns, Return);
+  C.addTransition(Path.state());
+}
+
+void StorageChecker::checkPreStmt(const CXXDeleteExpr *Deletion,
+                                  CheckerContext &C) const {
+  PathState Path(Shared, C);
+  if (const MemRegion *Object =
+          Path.valueOf(*Deletion->getArgument()).getAsRegion())
+    Path.freeMemory(Object, *Deletion);
+  C.addTransition(Path.state());
+}
+
+void StorageChecker::checkPostStmt(const ExplicitCastExpr *Cast,
+                                   CheckerContext &C) const {
+  PathState Path(Shared, C);
+  if (Cast->getType()->isVoidType())
+    return;
+  std::optional<model::HandleKind> Kind = facts::handleKindOf(Cast->getType());
+  SVal Result = Path.valueOf(*Cast);
+  if (Kind && Cast->getBeginLoc().isMacroID() && !Result.isUnknownOrUndef() &&
+      !symbolOf(Result) && !Path.constantOf(Result))
+    if (const model::Constant *Constant = Shared.Names.constantOf(*Cast);
+        Constant && Constant->Kind)
+      Shared.Current->Constants.push_back({Result, Constant});
+
+  // A handle that is made a number or a plain pointer goes out of sight.
+  SVal Operand = Path.valueOf(*Cast->getSubExpr());
+  if (const Handle *Known = Path.find(Operand);
+      Known && !Kind &&
+      (Known->Kind != model::HandleKind::Memory ||
+       !Cast->getType()->isPointerType())) {
+    Path.giveUp(symbolOf(Operand));
+    C.addTransition(Path.state());
+  }
+}
+
+} // namespace
+
+void registerStorageChecker(CheckerManager &Checkers, Session &Shared) {
+  Checkers.registerChecker<StorageChecker>(Shared);
+}
+
+} // namespace mpilint::path

@@ -1,0 +1,381 @@
+#include "checkers/path/Widening.h"
+
+namespace mpilint::path {
+namespace {
+
+/// Counted loops up to these lengths run in full.
+constexpr int64_t LongestHandleLoop = 8;
+constexpr int64_t LongestPlainLoop = 4;
+constexpr unsigned SmallLoopBlocks = 6;
+/// Limits the product of the lengths of nested loops that run in full.
+constexpr unsigned MostNestedPasses = 32;
+
+bool changesHandles(const Loop &Shape) {
+  return has(Shape.Does, Activity::Changes);
+}
+
+/// A handle that one pass leaves behind is overwritten in the second.
+unsigned exactPasses(const Loop &Shape) {
+  return changesHandles(Shape) ? 2 : 1;
+}
+
+/// Evaluates simple expressions at the head of a loop, without their effects.
+class Peek {
+public:
+  Peek(const PathState &Path, const Loop &Shape) : Path(Path), Shape(Shape) {}
+
+  SVal value(const Expr &Value);
+  /// An element stands for its whole array.
+  const MemRegion *place(const Expr &Value);
+  const MemRegion *pointee(const Expr &Pointer);
+
+  /// The last place was an array, or was reached by a pointer that moves.
+  bool Spread = false;
+
+private:
+  bool moves(const Expr &Pointer) const;
+
+  const PathState &Path;
+  const Loop &Shape;
+};
+
+bool Peek::moves(const Expr &Pointer) const {
+  const auto *Reference = dyn_cast<DeclRefExpr>(Pointer.IgnoreParenCasts());
+  return Reference && (Shape.Declared.contains(Reference->getDecl()) ||
+                       llvm::any_of(Shape.Writes, [&](const LoopWrite &Write) {
+                         const auto *Other =
+                             dyn_cast<DeclRefExpr>(Write.Place->IgnoreParens());
+                         return !Write.Pointee &&
+                                Write.How != LoopWrite::None && Other &&
+                                Other->getDecl() == Reference->getDecl();
+                       }));
+}
+
+SVal Peek::value(const Expr &Value) {
+  const Expr *Core = Value.IgnoreParenCasts();
+  if (isa<CXXThisExpr>(Core))
+    if (const auto *Method = dyn_cast<CXXMethodDecl>(Path.frame()->getDecl());
+        Method && !Method->getParent()->isLambda())
+      return Path.state()->getSVal(
+          Path.values().getCXXThis(Method, Path.frame()));
+  if (Expr::EvalResult Constant;
+      Core->EvaluateAsInt(Constant, Path.session().Context))
+    return Path.values().makeIntVal(Constant.Val.getInt());
+  if (const auto *Sum = dyn_cast<BinaryOperator>(Core);
+      Sum && (Sum->isAdditiveOp() || Sum->getOpcode() == BO_Mul) &&
+      Sum->getType()->isIntegerType()) {
+    SVal Left = value(*Sum->getLHS()), Right = value(*Sum->getRHS());
+    if (isa<nonloc::ConcreteInt>(Left) && isa<nonloc::ConcreteInt>(Right))
+      return Path.values().evalBinOp(Path.state(), Sum->getOpcode(), Left,
+                                     Right, Sum->getType());
+  }
+  const auto *Place = dyn_cast_or_null<TypedValueRegion>(place(*Core));
+  return Place && Place->getValueType()->isScalarType() ? Path.read(Place)
+                                                        : UnknownVal();
+}
+
+const MemRegion *Peek::pointee(const Expr &Pointer) {
+  const Expr *Core = Pointer.IgnoreParenCasts();
+  const auto *Unary = dyn_cast<UnaryOperator>(Core);
+  if (Unary && Unary->getOpcode() == UO_AddrOf)
+    return place(*Unary->getSubExpr());
+  if (Unary && Unary->isIncrementDecrementOp())
+    return pointee(*Unary->getSubExpr());
+  const MemRegion *Found = nullptr;
+  if (const auto *Sum = dyn_cast<BinaryOperator>(Core);
+      Sum && Sum->isAdditiveOp())
+    Found = pointee(*Sum->getLHS());
+  else if (Core->getType()->isArrayType())
+    Found = place(*Core);
+  else if (Found = value(*Core).getAsRegion(); !moves(*Core))
+    return Found;
+  Spread = true;
+  return Found ? arrayOf(Found) : nullptr;
+}
+
+const MemRegion *Peek::place(const Expr &Value) {
+  const Expr *Core = Value.IgnoreParenImpCasts();
+  if (const auto *Reference = dyn_cast<DeclRefExpr>(Core)) {
+    const auto *Variable = dyn_cast<VarDecl>(Reference->getDecl());
+    if (!Variable || Reference->refersToEnclosingVariableOrCapture())
+      return nullptr;
+    const MemRegion *Own = Path.state()->getRegion(Variable, Path.frame());
+    if (!Variable->getType()->isReferenceType())
+      return Own;
+    const MemRegion *Referent = Path.read(Own).getAsRegion();
+    if (!Referent || !Shape.Declared.contains(Variable))
+      return Referent;
+    Spread = true;
+    return arrayOf(Referent);
+  }
+  if (const auto *Member = dyn_cast<MemberExpr>(Core)) {
+    const auto *Field = dyn_cast<FieldDecl>(Member->getMemberDecl());
+    const MemRegion *Object = Member->isArrow() ? pointee(*Member->getBase())
+                                                : place(*Member->getBase());
+    if (!Object || !Field || Spread)
+      return Object;
+    // The analyzer reaches the fields behind a pointer through element 0.
+    if (const auto *Unknown = dyn_cast<SymbolicRegion>(Object))
+      Object =
+          Path.state()
+              ->getStateManager()
+              .getStoreManager()
+              .GetElementZeroRegion(Unknown, Unknown->getPointeeStaticType());
+    return Path.state()
+        ->getLValue(Field, loc::MemRegionVal(Object))
+        .getAsRegion();
+  }
+  if (const auto *Element = dyn_cast<ArraySubscriptExpr>(Core)) {
+    const MemRegion *Array = pointee(*Element->getBase());
+    Spread = true;
+    return Array ? arrayOf(Array) : nullptr;
+  }
+  const auto *Unary = dyn_cast<UnaryOperator>(Core);
+  if (!Unary || Unary->getOpcode() != UO_Deref)
+    return nullptr;
+  const MemRegion *Target = pointee(*Unary->getSubExpr());
+  const MemRegion *Scalar = scalarAt(Path, Target, Core->getType());
+  return Scalar && !Spread ? Scalar : Target;
+}
+
+/// How far the loop's counter is from its bound.
+std::optional<int64_t> distanceToBound(const PathState &Path,
+                                       const Loop &Shape) {
+  if (!Shape.Bound)
+    return std::nullopt;
+  SVal Left = Peek(Path, Shape).value(*Shape.Bound->getLHS());
+  SVal Right = Peek(Path, Shape).value(*Shape.Bound->getRHS());
+  const auto *From = dyn_cast_or_null<ElementRegion>(Left.getAsRegion());
+  const auto *To = dyn_cast_or_null<ElementRegion>(Right.getAsRegion());
+  if (From && To && From->getSuperRegion() == To->getSuperRegion()) {
+    Left = From->getIndex();
+    Right = To->getIndex();
+  }
+  std::optional<int64_t> A = Path.integerOf(Left), B = Path.integerOf(Right);
+  int64_t Distance = 0;
+  if (!A || !B ||
+      llvm::SubOverflow(std::max(*A, *B), std::min(*A, *B), Distance))
+    return std::nullopt;
+  return Distance;
+}
+
+bool runsInFull(const PathState &Path, const ActiveLoop &Active) {
+  const Loop &Shape = *Active.Shape;
+  int64_t Longest = 0;
+  if (changesHandles(Shape))
+    Longest = LongestHandleLoop;
+  else if (Shape.Blocks.count() <= SmallLoopBlocks)
+    Longest = LongestPlainLoop;
+  unsigned Nested = 1;
+  for (const ActiveLoop *Outer = Active.Outer; Outer; Outer = Outer->Outer)
+    Nested *= std::min(Outer->Passes + 1, MostNestedPasses);
+  std::optional<int64_t> Left = distanceToBound(Path, Shape);
+  return Left && !Active.Widenings && *Left <= Longest &&
+         *Left + Active.Passes <= Longest + 1 &&
+         (*Left + Active.Passes) * Nested <= MostNestedPasses;
+}
+
+struct Written {
+  LoopWrite::Change How;
+  LoopWrite::Fate Handles;
+};
+using WrittenPlaces = llvm::MapVector<const MemRegion *, Written>;
+
+WrittenPlaces writtenBy(const PathState &Path, const Loop &Shape) {
+  WrittenPlaces All;
+  for (const LoopWrite &Write : Shape.Writes) {
+    Peek Look(Path, Shape);
+    const MemRegion *Place =
+        Write.Pointee ? Look.pointee(*Write.Place) : Look.place(*Write.Place);
+    if (!Place || !isa<SubRegion>(Place) ||
+        isa<CodeTextRegion, StringRegion>(Place))
+      continue;
+    // The next pass starts such a variable afresh.
+    if (const auto *Variable = dyn_cast<VarRegion>(Place->getBaseRegion());
+        Variable && Shape.Declared.contains(Variable->getDecl()))
+      continue;
+    LoopWrite::Change How = Write.How;
+    if (Look.Spread && How != LoopWrite::None)
+      How = LoopWrite::Any;
+    Written &Merged = All.try_emplace(Write.Pointee ? arrayOf(Place) : Place,
+                                      Written{How, Write.Handles})
+                          .first->second;
+    Merged.Handles = std::max(Merged.Handles, Write.Handles);
+    // A counter that is also reset, as an inner loop's is, may be anything.
+    if (Merged.How == LoopWrite::None)
+      Merged.How = How;
+    else if (How != LoopWrite::None && How != Merged.How)
+      Merged.How = LoopWrite::Any;
+  }
+  return All;
+}
+
+Written writtenAt(const MemRegion *Place, const WrittenPlaces &All) {
+  Written Result{LoopWrite::None, LoopWrite::Kept};
+  for (auto [Area, Write] : All)
+    if (isWithin(Place, Area)) {
+      Result.How = std::max(Result.How, Write.How);
+      Result.Handles = std::max(Result.Handles, Write.Handles);
+    }
+  return Result;
+}
+
+bool mayLose(const Handle &Record, LoopWrite::Fate Handles) {
+  return Handles == LoopWrite::Lost ||
+         (Handles == LoopWrite::Completed && !Record.Persistent);
+}
+
+bool isInArray(const MemRegion *Place) {
+  for (; isa<SubRegion>(Place);
+       Place = cast<SubRegion>(Place)->getSuperRegion())
+    if (isa<ElementRegion>(Place))
+      return true;
+  return false;
+}
+
+/// The path cannot count the passes, so it cannot tell that a loop over an
+/// array misses an element, or that it never replaces a constant.
+void trustLoop(PathState &Path, const Loop &Shape) {
+  WrittenPlaces All = writtenBy(Path, Shape);
+  // Where its own pointers will point is not known before the first pass.
+  bool Roams = llvm::any_of(Shape.Declared, [](const Decl *Variable) {
+    QualType Type = cast<VarDecl>(Variable)->getType();
+    return !facts::handleKindOf(Type) && !Type->getPointeeType().isNull();
+  });
+  for (auto [Place, Held] : Path.homes()) {
+    const Handle *Known = Path.find(Held.Value);
+    if (!Known || !isInArray(Place))
+      continue;
+    Handle Record = *Known;
+    LoopWrite::Fate Handles = writtenAt(Place, All).Handles;
+    if (Roams && Record.Repeats)
+      Handles = has(Shape.Does, Activity::Releases) ? LoopWrite::Lost
+                                                    : LoopWrite::Committed;
+    Record.Owned &= !mayLose(Record, Handles);
+    Record.Uncommitted &= Handles == LoopWrite::Kept;
+    Path.set(symbolOf(Held.Value), Record);
+  }
+  Path.forgetHomes([&](const MemRegion *Place, const Home &Held) {
+    const Handle *Known = Path.find(Held.Value);
+    return (!Known || Known->State == Handle::Null) &&
+           writtenAt(Place, All).How != LoopWrite::None;
+  });
+}
+
+/// Says that a counter has gone on from where it was, and has not overflowed.
+void continueCount(PathState &Path, const TypedValueRegion &Counter,
+                   SVal Before, bool Rises) {
+  constexpr int64_t FarFromOverflow = 1 << 30;
+  QualType Type = Counter.getValueType();
+  auto Compare = [&](SVal Value, BinaryOperatorKind Op, int64_t Limit) {
+    return Path.values().evalBinOp(Path.state(), Op, Value,
+                                   Path.values().makeIntVal(Limit, Type),
+                                   Path.values().getConditionType());
+  };
+  std::optional<int64_t> Start = Path.integerOf(Before);
+  for (int64_t Floor : {2, 1, 0})
+    if (!Start && Rises &&
+        !PathState(Path).assume(Compare(Before, BO_GE, Floor), false))
+      Start = Floor;
+  if (!Start)
+    return;
+  SVal Now = Path.read(&Counter);
+  Path.assume(Compare(Now, Rises ? BO_GE : BO_LE, *Start), true);
+  if (Rises && Path.session().Context.getIntWidth(Type) >= 32)
+    Path.assume(Compare(Now, BO_LT, FarFromOverflow), true);
+}
+
+void widen(PathState &Path, const Loop &Shape, bool SkipsPasses) {
+  WrittenPlaces All = writtenBy(Path, Shape);
+  bool ChangesShared =
+      has(Shape.Does, Activity::ChangesShared | Activity::CallsUnknown);
+  bool ChangesFields = has(Shape.Does, Activity::ChangesShared);
+  Path.forgetHomes([&](const MemRegion *Place, const Home &Held) {
+    const Handle *Known = Path.find(Held.Value);
+    Written Write = writtenAt(Place, All);
+    return (ChangesShared && Path.isShared(Place)) ||
+           (ChangesFields && isa<FieldRegion>(arrayOf(Place))) ||
+           (Known && Known->State == Handle::Live
+                ? mayLose(*Known, Write.Handles)
+                : Write.How != LoopWrite::None);
+  });
+
+  SmallVector<const MemRegion *> Changed;
+  SmallVector<std::tuple<const TypedValueRegion *, SVal, bool>> Counters;
+  for (auto [Place, Write] : All) {
+    if (Write.How == LoopWrite::None ||
+        (Write.How == LoopWrite::Flag && !SkipsPasses))
+      continue;
+    Changed.push_back(Place);
+    const auto *Typed = dyn_cast<TypedValueRegion>(Place);
+    if ((Write.How == LoopWrite::Rises || Write.How == LoopWrite::Falls) &&
+        Typed && Typed->getValueType()->isIntegerType())
+      Counters.push_back(
+          {Typed, Path.read(Place), Write.How == LoopWrite::Rises});
+  }
+  Path.scramble(Changed);
+  for (auto [Counter, Before, Rises] : Counters)
+    continueCount(Path, *Counter, Before, Rises);
+}
+
+void markRepeating(PathState &Path, const ActiveLoop &Active) {
+  for (auto [Symbol, Known] : Path.handles()) {
+    if (!Known.Owned || Known.Repeats)
+      continue;
+    for (const ActiveLoop *Then = Known.Origin->Loops; Then; Then = Then->Outer)
+      if (Then->Shape == Active.Shape && Then->Frame == Active.Frame) {
+        Handle Record = Known;
+        Record.Repeats = true;
+        Path.set(Symbol, Record);
+      }
+  }
+}
+
+} // namespace
+
+unsigned passKeyOf(const ActiveLoop &Active) {
+  constexpr unsigned Widened = 1000;
+  return Active.Widenings
+             ? Widened + std::min(Active.Widenings, exactPasses(*Active.Shape))
+             : Active.Passes;
+}
+
+const CFGBlock *followLoops(PathState &Path, const FunctionShape &Shape,
+                            const CFGBlock &To) {
+  const ActiveLoop *Inner = Path.loops();
+  while (Inner && Inner->Frame == Path.frame() && !Inner->Shape->contains(To))
+    Inner = Inner->Outer;
+  Path.setLoops(Inner);
+  const Loop *Entered = Shape.loopAt(To);
+  if (!Entered)
+    return &To;
+
+  ActiveLoop Active{Entered, Path.frame(), Inner};
+  for (; Inner && Inner->Frame == Path.frame(); Inner = Inner->Outer)
+    if (Inner->Shape == Entered) {
+      Active = *Inner;
+      ++Active.Passes;
+      markRepeating(Path, Active);
+    }
+  if (runsInFull(Path, Active)) {
+    // Nothing is forgotten.
+  } else if (Active.Passes >= exactPasses(*Entered)) {
+    if (++Active.Widenings > exactPasses(*Entered) + 1)
+      return nullptr;
+    widen(Path, *Entered, /*SkipsPasses=*/false);
+  } else if (Active.Passes == 0) {
+    bool Matters =
+        has(Entered->Does, Activity::UsesMpi | Activity::Changes) ||
+        (has(Entered->Does, Activity::CallsUnknown) && Path.ownsAny());
+    if (!Matters && Entered->OnlyExit) {
+      widen(Path, *Entered, /*SkipsPasses=*/true);
+      return followLoops(Path, Shape, *Entered->OnlyExit);
+    }
+    if (changesHandles(*Entered))
+      trustLoop(Path, *Entered);
+  }
+  Path.setLoops(Path.session().keep(Active));
+  return &To;
+}
+
+} // namespace mpilint::path
