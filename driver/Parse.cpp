@@ -2,13 +2,13 @@
 
 #include "BuildInfo.h"
 #include "checkers/config/SummaryStore.h"
+#include "driver/WatchedFiles.h"
 
 #include "clang/Basic/DiagnosticLex.h"
 #include "clang/Driver/Compilation.h"
 #include "clang/Driver/Driver.h"
 #include "clang/Driver/ToolChain.h"
 #include "clang/Frontend/TextDiagnosticPrinter.h"
-#include "clang/Lex/PreprocessorOptions.h"
 #include "llvm/TargetParser/Host.h"
 
 using namespace llvm;
@@ -16,42 +16,6 @@ using namespace clang;
 
 namespace mpilint::driver {
 namespace {
-
-/// Notes every path that the compiler looks for, found or not.
-class WatchedFiles : public vfs::ProxyFileSystem {
-public:
-  using ProxyFileSystem::ProxyFileSystem;
-
-  ErrorOr<vfs::Status> status(const Twine &Path) override {
-    note(Path);
-    return ProxyFileSystem::status(Path);
-  }
-
-  ErrorOr<std::unique_ptr<vfs::File>>
-  openFileForRead(const Twine &Path) override {
-    note(Path);
-    return ProxyFileSystem::openFileForRead(Path);
-  }
-
-  void fill(Manifest &Needs) const {
-    Needs.Folders.assign(Folders.keys().begin(), Folders.keys().end());
-    Needs.Names.assign(Names.keys().begin(), Names.keys().end());
-    sort(Needs.Folders);
-    sort(Needs.Names);
-  }
-
-private:
-  void note(const Twine &Path) {
-    SmallString<256> Absolute;
-    Path.toVector(Absolute);
-    makeAbsolute(Absolute);
-    auto [Folder, Name] = Absolute.str().rsplit('/');
-    Folders.insert(Folder.empty() ? "/" : Folder);
-    Names.insert(Name);
-  }
-
-  StringSet<> Folders, Names;
-};
 
 class ErrorLog : public TextDiagnosticPrinter {
 public:
@@ -205,7 +169,7 @@ Error parse(const Source &Input, const Overlays &Edited, AstReader Read,
     return createStringError("cannot enter " + Input.Directory + ": " +
                              Problem.message() +
                              "; make the compilation database again");
-  auto Watched = makeIntrusiveRefCnt<WatchedFiles>(Disk);
+  auto Watched = makeIntrusiveRefCnt<WatchedFiles>(Disk, Edited);
   auto Memory = makeIntrusiveRefCnt<vfs::InMemoryFileSystem>();
   auto Files = makeIntrusiveRefCnt<vfs::OverlayFileSystem>(Watched);
   Files->pushOverlay(Memory);
@@ -224,9 +188,6 @@ Error parse(const Source &Input, const Overlays &Edited, AstReader Read,
       invocationFor(Input, Early, Disk, *Memory);
   if (!Invocation)
     return Failure();
-  for (const auto &[Path, Contents] : Edited)
-    Invocation->getPreprocessorOpts().addRemappedFile(
-        Path, MemoryBuffer::getMemBuffer(Contents, Path).release());
 
   CompilerInstance Compiler;
   Compiler.setInvocation(std::move(Invocation));

@@ -1,12 +1,6 @@
 #include "driver/Pipeline.h"
 
-#include "checkers/config/SummaryStore.h"
-#include "checkers/facts/Serialization.h"
-#include "checkers/path/PathAnalysis.h"
-#include "checkers/report/Tally.h"
 #include "checkers/report/Text.h"
-#include "driver/Progress.h"
-#include "rewriter/Rewriter.h"
 
 #include "llvm/ADT/Sequence.h"
 #include "llvm/Support/WithColor.h"
@@ -124,137 +118,6 @@ bool Pipeline::lower(ArrayRef<size_t> Wanted) {
   return true;
 }
 
-const Linked &Pipeline::linked() {
-  if (Program)
-    return *Program;
-  Progress Bar("linking", 1);
-  Program.emplace();
-  // Flags often differ without changing what a file does.
-  DenseSet<StringRef> Seen;
-  for (auto [Index, Input] : enumerate(Inputs.Sources)) {
-    if (!Files[Index] || !Seen.insert(Files[Index]->Facts).second)
-      continue;
-    Expected<facts::Unit> Unit = facts::deserialize(Files[Index]->Facts);
-    if (!Unit) {
-      Result.Failures.push_back({Input.File, toString(Unit.takeError())});
-      Extent = program::View::Partial;
-      continue;
-    }
-    if (!Input.Output.empty())
-      Unit->Output = facts::Symbol(Input.Output);
-    Program->Units.push_back(std::move(*Unit));
-    Program->Sources.push_back(&Input);
-  }
-  analyseProgram();
-  return *Program;
-}
-
-/// The whole program is analysed once for each way that its folders are
-/// configured, and each file takes what was found under its own settings.
-void Pipeline::analyseProgram() {
-  std::map<std::string, std::vector<size_t>> Groups;
-  for (auto [Index, Input] : enumerate(Program->Sources))
-    Groups[settingsOf(*Input).key()].push_back(Index);
-  Program->Plans.resize(Program->Units.size());
-  for (const auto &[Key, Members] : Groups) {
-    program::Analysis Found = program::analyze(
-        Program->Units, Extent,
-        settingsOf(*Program->Sources[Members.front()]).Analysis);
-    for (size_t Index : Members)
-      Program->Plans[Index] = std::move(Found.Plans[Index]);
-    for (report::Finding &Each : Found.Results.Findings) {
-      auto Nearest = Configured.forFile(Each.Where.File);
-      if (!Nearest || Nearest->key() == Key || !Groups.contains(Nearest->key()))
-        Program->Results.Findings.push_back(std::move(Each));
-      consumeError(Nearest.takeError());
-    }
-    append_range(Program->Results.Verdicts, Found.Results.Verdicts);
-  }
-}
-
-static std::string planKey(const program::UnitPlan &Plan) {
-  return formatv("{0}", toJSON(Plan));
-}
-
-/// Whether all that its paths can show is in a file that is not reported.
-static bool asksOnlyOfItself(const facts::Unit &Unit,
-                             const program::UnitPlan &Plan) {
-  DenseSet<facts::Symbol> Own;
-  for (const facts::Function &Each : Unit.Functions)
-    if (Each.Where.File == Unit.File)
-      Own.insert(Each.Id);
-  return all_of(Plan.Questions, [&](const program::Question &Each) {
-    return Own.contains(Each.Function);
-  });
-}
-
-void Pipeline::followPaths(report::Results &Into) {
-  std::vector<Revisit> Visits;
-  for (size_t Index : seq(Program->Units.size())) {
-    const Source &Input = *Program->Sources[Index];
-    const program::UnitPlan &Plan = Program->Plans[Index];
-    if (Plan.Questions.empty() ||
-        (!isReported(Input.File) &&
-         asksOnlyOfItself(Program->Units[Index], Plan)))
-      continue;
-    const config::Configuration &Nearest = settingsOf(Input);
-    Visits.push_back({indexOf(Input), planKey(Plan) + Nearest.key(),
-                      [&Plan, &Nearest](auto &Context, auto &Macros) {
-                        return path::analyzePaths(Context, Macros, Plan,
-                                                  Nearest.Analysis);
-                      }});
-  }
-  Parses Ran = Files.revisit("following paths in", Visits,
-                             [&](size_t, report::Results Found) {
-                               append_range(Into.Findings, Found.Findings);
-                               append_range(Into.Verdicts, Found.Verdicts);
-                             });
-  Result.ParsedForPaths = Ran.Count;
-  append_range(Result.Failures, Ran.Failures);
-}
-
-std::string Pipeline::encodeSummaries() {
-  Snapshot &Disk = Files.disk();
-  std::vector<std::vector<config::Input>> Read;
-  for (const Source *Input : Program->Sources) {
-    Read.emplace_back();
-    for (const std::string &Path : concat<const std::string>(
-             Files[indexOf(*Input)]->Needs.Files, settingsOf(*Input).Files))
-      Read.back().push_back({Disk.realPathOf(Path), Disk.hashOf(Path)});
-  }
-  return config::encodeSummaries(Program->Units, Program->Plans, Read);
-}
-
-std::string Pipeline::analysisKey() {
-  KeyBuilder Key;
-  Key << "analysis" << (Extent == program::View::Whole ? "whole" : "partial");
-  for (auto [Index, Input] : enumerate(Inputs.Sources)) {
-    if (!Files[Index])
-      continue;
-    Key << Files[Index]->Key << Input.Output << Settings[Index]->key()
-        << (isReported(Input.File) ? "reported" : "linked");
-    for (StringRef Path : Settings[Index]->Files)
-      Key << Files.disk().hashOf(Path);
-  }
-  return Key.key();
-}
-
-Analysed Pipeline::analyse() {
-  std::string Key = analysisKey();
-  if (auto Known = decode<Analysed>(Saved.get(Key).value_or("")))
-    return std::move(*Known);
-  size_t FailuresBefore = Result.Failures.size();
-  Analysed Fresh{linked().Results};
-  followPaths(Fresh.Results);
-  report::sortAndMerge(Fresh.Results.Findings);
-  report::mergeVerdicts(Fresh.Results);
-  if (!Inputs.CacheFolder.empty() && Program->Units.size() > 1)
-    Fresh.Summaries = encodeSummaries();
-  if (Result.Failures.size() == FailuresBefore)
-    Saved.put(Key, encode(Fresh));
-  return Fresh;
-}
-
 void Pipeline::keepWanted() {
   erase_if(Result.Results.Findings, [&](const report::Finding &Each) {
     if (!isReported(Each.Where.File))
@@ -282,46 +145,6 @@ void Pipeline::checkSelection() {
   Result.Failures.push_back(
       {Inputs.Selection.front(),
        "nothing in the compilation database compiles or includes it"});
-}
-
-void Pipeline::attachFixes(report::Safety Limit) {
-  std::vector<report::Finding> &Findings = Result.Results.Findings;
-  std::map<size_t, std::vector<size_t>> ByUnit;
-  for (auto [Index, Each] : enumerate(Findings)) {
-    if (!Each.Leaked)
-      continue;
-    const std::string &File = Each.Where.File;
-    ArrayRef Sources = linked().Sources;
-    auto Home =
-        find_if(Sources, [&](auto *Unit) { return Unit->File == File; });
-    if (Home == Sources.end())
-      Home = find_if(Sources, [&](auto *Unit) { return reads(*Unit, File); });
-    if (Home != Sources.end())
-      ByUnit[Home - Sources.begin()].push_back(Index);
-  }
-
-  std::vector<Revisit> Visits;
-  std::vector<ArrayRef<size_t>> Asked;
-  for (const auto &[Unit, Indices] : ByUnit) {
-    report::Results Own;
-    for (size_t Index : Indices)
-      Own.Findings.push_back(Findings[Index]);
-    const program::UnitPlan &Plan = Program->Plans[Unit];
-    std::string Key = utostr(unsigned(Limit)) + planKey(Plan) + encode(Own);
-    Visits.push_back({indexOf(*Program->Sources[Unit]), Key,
-                      [&Plan, Limit, Own](auto &Context, auto &Macros) mutable {
-                        rewriter::attachFixes(Context, Macros, Plan, Limit,
-                                              Own.Findings);
-                        return Own;
-                      }});
-    Asked.push_back(Indices);
-  }
-  Parses Ran = Files.revisit(
-      "finding fixes in", Visits, [&](size_t Visit, report::Results Mended) {
-        for (auto [Index, Each] : zip(Asked[Visit], Mended.Findings))
-          Findings[Index] = std::move(Each);
-      });
-  append_range(Result.Failures, Ran.Failures);
 }
 
 static StringRef commonFolder(ArrayRef<Source> Sorted) {

@@ -50,6 +50,8 @@ void prepareForAnalysis() {
     setrlimit(RLIMIT_STACK, &Limit);
   }
   sys::AddSignalHandler(reportCrash, nullptr);
+  // A file over the size limit is a write that failed, not a crash.
+  signal(SIGXFSZ, SIG_IGN);
 }
 
 static bool sendAll(int Socket, const void *Data, size_t Size) {

@@ -2,6 +2,7 @@
 
 #include "checkers/config/OptionTable.h"
 #include "checkers/config/Spelling.h"
+#include "checkers/report/Json.h"
 
 #include "clang-tidy/ClangTidyOptions.h"
 #include "clang-tidy/GlobList.h"
@@ -83,10 +84,11 @@ static Expected<ClangTidyOptions> parseYaml(StringRef Text) {
   if (Text.size() > LargestFile)
     return createStringError("it is larger than the limit of 1 MiB");
   // LLVM's YAML reader recurses once for each level.
-  if (Text.count('[') + Text.count('{') + Text.count("- -") > 1000)
-    return createStringError("it has more than 1000 nested lists and maps");
+  if (Text.count('[') + Text.count('{') + Text.count("- ") + Text.count("? ") >
+      5000)
+    return createStringError("it has more than 5000 lists and maps");
   // Comments may be in Latin-1, which YAML does not allow.
-  std::string Unicode = json::isUTF8(Text) ? Text.str() : json::fixUTF8(Text);
+  std::string Unicode = report::unicode(Text);
   std::string Problem;
   ErrorOr<ClangTidyOptions> Parsed = clang::tidy::parseConfigurationWithDiags(
       MemoryBufferRef(Unicode, ""), [&](const SMDiagnostic &Each) {
