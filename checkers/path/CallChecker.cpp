@@ -4,6 +4,7 @@
 #include "checkers/path/CallSite.h"
 #include "checkers/path/Leaks.h"
 #include "checkers/path/Reporter.h"
+#include "checkers/path/Vectors.h"
 
 #include "clang/Basic/Builtins.h"
 
@@ -93,9 +94,9 @@ bool evalLibraryCall(PathState &Path, const CallSite &Call) {
   }
   bool Zeroed = isLibraryCall(Call, "calloc");
   if (Zeroed || isLibraryCall(Call, "malloc")) {
-    SVal Memory = Path.freshHeapMemory(Site);
+    SVal Memory = Path.freshHeapMemory();
     Path.setValue(Site, Memory);
-    if (Zeroed && Memory.getAsRegion())
+    if (Zeroed)
       Path.zero(Memory);
     return true;
   }
@@ -227,6 +228,15 @@ void CallChecker::checkPreCall(const CallEvent &Event,
     C.generateSink(C.getState(), C.getPredecessor());
     return;
   }
+  if (isa<CXXDestructorCall>(Event)) {
+    const MemRegion *Object = Call.arguments().front().getAsRegion();
+    if (const auto *Local = dyn_cast_or_null<VarRegion>(Object);
+        Local && Path.finalization())
+      checkOwnedObject(Path, *Local);
+    detachElements(Path, Object);
+    if (Path.state() != C.getState())
+      C.addTransition(Path.state());
+  }
   const program::CallEffects *Summary = Call.callee().Effects;
   if (!Path.finalization())
     return;
@@ -245,7 +255,7 @@ bool CallChecker::evalCall(const CallEvent &Event, CheckerContext &C) const {
   CallSite Call(Event, Shared.Code);
   if (isLeftToAnalyzer(Event) || isTrivialCopy(Call))
     return false;
-  if (evalLibraryCall(Path, Call)) {
+  if (evalLibraryCall(Path, Call) || evalVectorCall(Path, Call)) {
     C.addTransition(Path.state());
     return true;
   }

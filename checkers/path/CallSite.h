@@ -61,6 +61,9 @@ std::optional<SmallVector<const MemRegion *>>
 elementsOf(const PathState &Path, const CallSite &Call,
            const program::Effect &Effect);
 
+/// An unknown handle is released, which may be a tracked one by another name.
+void giveUpAliases(PathState &Path, model::HandleKind Kind);
+
 /// Gives up whatever the effect's argument leads to, and makes it unknown.
 void forgetArgument(PathState &Path, const CallSite &Call, int Index);
 

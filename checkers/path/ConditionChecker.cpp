@@ -97,6 +97,23 @@ void ConditionChecker::checkPostStmt(const BinaryOperator *Comparison,
   }
 }
 
+bool isQuery(const FunctionDecl *Function) {
+  if (!Function)
+    return false;
+  SmallVector<QualType> Pointees;
+  if (const auto *Method = dyn_cast<CXXMethodDecl>(Function);
+      Method && Method->isImplicitObjectMemberFunction())
+    Pointees.push_back(Method->getFunctionObjectParameterType());
+  for (const ParmVarDecl *Parameter : Function->parameters())
+    if (QualType Pointee = Parameter->getType()->getPointeeType();
+        !Pointee.isNull())
+      Pointees.push_back(Pointee);
+  return llvm::all_of(Pointees,
+                      [](QualType Each) { return Each.isConstQualified(); }) &&
+         llvm::any_of(Pointees,
+                      [](QualType Each) { return Each->isRecordType(); });
+}
+
 /// A condition in a form that is the same wherever and however it is written.
 class Fingerprint {
 public:
@@ -121,6 +138,9 @@ public:
 
   uint64_t hash() const { return Id.ComputeHash(); }
   bool negated() const { return Negated; }
+  bool asks() const { return Asks; }
+  /// Its calls, if any, only ask about an object that they cannot change.
+  bool isStable() const { return Stable; }
 
 private:
   /// The x of !x, x == 0 and x != 0.
@@ -147,10 +167,12 @@ private:
     if (Variable && Variable->hasLocalStorage() &&
         Variable->getType()->isScalarType())
       Value = Path.read(Path.state()->getRegion(Variable, Path.frame()));
-    if (Value.isUnknownOrUndef())
-      Id.AddPointer(Named->getCanonicalDecl());
-    else
-      Value.Profile(Id);
+    if (!Value.isUnknownOrUndef())
+      return Value.Profile(Id);
+    Id.AddPointer(Named->getCanonicalDecl());
+    // Nothing shows whether a real number has been assigned since.
+    Stable &= !Variable || !Variable->getType()->isFloatingType() ||
+              isa<ParmVarDecl>(Variable);
   }
 
   void add(const Expr *Value) {
@@ -158,6 +180,10 @@ private:
       if (isa<ParenExpr, ImplicitCastExpr>(Part))
         return;
       Id.AddInteger(Part.getStmtClass());
+      if (const auto *Call = dyn_cast<CallExpr>(&Part)) {
+        Asks = true;
+        Stable &= isQuery(Call->getDirectCallee());
+      }
       if (const auto *Reference = dyn_cast<DeclRefExpr>(&Part))
         addReference(Reference->getDecl());
       else if (const auto *Member = dyn_cast<MemberExpr>(&Part))
@@ -174,6 +200,8 @@ private:
   const PathState &Path;
   llvm::FoldingSetNodeID Id;
   bool Negated = false;
+  bool Asks = false;
+  bool Stable = true;
 };
 
 /// The symbol is a number that the program had before it made the handle.
@@ -250,13 +278,17 @@ void ConditionChecker::checkBranchCondition(const Stmt *Condition,
 
   Fingerprint Print(Path, *Test);
   const Decision *Earlier = Path.decisionOn(Print.hash());
-  if (Forks && Earlier && Earlier->Condition != Test &&
-      (Guards || Earlier->GuardsHandles)) {
+  bool Repeated = Earlier && Earlier->Condition != Test &&
+                  (Guards || Earlier->GuardsHandles);
+  // The analyzer itself relates what is not a call or a real number.
+  bool Unrelated = Value.isUnknownOrUndef() || Print.asks();
+  if (Forks && (Repeated || (Earlier && Unrelated && Print.isStable() &&
+                             !has(Guarded, Activity::Loops)))) {
     bool Outcome = Earlier->Outcome != Print.negated();
     Path.assume(Value, Outcome);
     if (Value.isUnknownOrUndef())
       Path.setValue(*Test, Path.values().makeTruthVal(Outcome));
-    Guards = true;
+    Guards |= Earlier->GuardsHandles;
     Forks = false;
   }
   // A callee that tests what the path does not know may be asking whether MPI

@@ -71,17 +71,6 @@ void touch(PathState &Path, const CallSite &Call, const Effect &One) {
       Path.update(Symbol, Change);
 }
 
-/// An unknown handle may be a tracked one under another name.
-void giveUpAliases(PathState &Path, HandleKind Kind) {
-  for (auto [Place, Held] : Path.homes())
-    if (const Handle *Alias = Path.find(Held.Value);
-        Alias && Alias->Kind == Kind && Path.isShared(Place))
-      Path.giveUp(symbolOf(Held.Value));
-  for (auto [Symbol, Alias] : Path.handles())
-    if (Alias.Kind == Kind && Alias.CopiedInBulk)
-      Path.giveUp(Symbol);
-}
-
 /// Reports a release of what is not a live handle.
 bool checkRelease(PathState &Path, const CallSite &Call, const Effect &Release,
                   SVal Value, const MemRegion *Place) {

@@ -1,6 +1,7 @@
 #include "checkers/path/Explorer.h"
 
 #include "checkers/path/Leaks.h"
+#include "checkers/path/Members.h"
 #include "checkers/path/Widening.h"
 
 namespace mpilint::path {
@@ -126,15 +127,24 @@ bool Explorer::bringsNews(const PathState &Path, const CFGBlock &Block) {
 }
 
 void Explorer::destroyGlobals(const PathState &Path, ExplodedNode &Node) {
-  for (const VarDecl *Global : Globals) {
+  llvm::SmallSetVector<const VarRegion *, 4> Dying;
+  for (const VarDecl *Global : Globals)
+    Dying.insert(Path.state()->getRegion(Global, Path.frame()));
+  // A function's static object exists only if the path has constructed it.
+  for (auto [Place, Held] : Path.homes())
+    if (const auto *Object = dyn_cast<VarRegion>(Place->getBaseRegion());
+        Object && Object->getDecl()->isStaticLocal() &&
+        Object->getValueType()->getAsCXXRecordDecl())
+      Dying.insert(Object);
+  for (const VarRegion *Object : Dying) {
     const FunctionDecl *Definition = nullptr;
     const CXXDestructorDecl *Destructor =
-        Global->getType()->getAsCXXRecordDecl()->getDestructor();
+        Object->getValueType()->getAsCXXRecordDecl()->getDestructor();
     if (!Destructor ||
         !has(Shared.Code.activityOfCall(Destructor), Activity::UsesMpi))
       continue;
     if (!Destructor->hasBody(Definition)) {
-      checkUnseenDestructor(Path, *Global);
+      checkUnseenDestructor(Path, *Object, *Destructor);
       continue;
     }
     const StackFrameContext *Frame =
@@ -142,15 +152,15 @@ void Explorer::destroyGlobals(const PathState &Path, ExplodedNode &Node) {
     const CFG *Graph = Frame->getCFG();
     if (!Graph)
       continue;
-    PathState Dying(Shared, Path.state(), Frame);
-    Dying.write(Dying.values()
-                    .getCXXThis(cast<CXXMethodDecl>(Definition), Frame)
-                    .getRegion(),
-                Path.state()->getLValue(Global, Path.frame()));
+    PathState Inside(Shared, Path.state(), Frame);
+    Inside.write(Inside.values()
+                     .getCXXThis(cast<CXXMethodDecl>(Definition), Frame)
+                     .getRegion(),
+                 loc::MemRegionVal(Object));
     const CFGBlock &Entry = Graph->getEntry();
     bool IsNew = false;
     ExplodedNode *Start = Engine.getGraph().getNode(
-        BlockEdge(&Entry, *Entry.succ_begin(), Frame), Dying.state(),
+        BlockEdge(&Entry, *Entry.succ_begin(), Frame), Inside.state(),
         /*IsSink=*/false, &IsNew);
     Start->addPredecessor(&Node, Engine.getGraph());
     if (IsNew)
@@ -207,8 +217,10 @@ bool Explorer::explore(const FunctionDecl &Function) {
   for (const CFGBlock *Block : *Top->getCFG())
     Budget += BudgetPerElement * Block->size();
 
+  PathState Start(Shared, Engine.getInitialState(Top), Top);
+  assumeLiveMembers(Start);
   // One step makes the root of the graph, and enters the first block.
-  Engine.ExecuteWorkList(Top, 1);
+  Core.ExecuteWorkList(Top, 1, Start.state());
   WorkList &Work = *Core.getWorkList();
   for (; Work.hasWork(); --Budget) {
     if (Budget == 0)

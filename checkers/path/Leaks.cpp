@@ -1,6 +1,8 @@
 #include "checkers/path/Leaks.h"
 
+#include "checkers/path/Members.h"
 #include "checkers/path/Reporter.h"
+#include "checkers/path/Vectors.h"
 
 #include "clang/AST/ParentMap.h"
 
@@ -94,7 +96,7 @@ bool isConditional(const Step &Taken) {
 
 const Stmt *scopeOf(const VarRegion &Variable) {
   const StackFrameContext *Frame = Variable.getStackFrame();
-  if (!Frame)
+  if (!Frame || !Variable.getDecl()->hasLocalStorage())
     return nullptr;
   const Stmt *Scope = Frame->getDecl()->getBody();
   forEachStmt(Scope, [&](const Stmt &Part) {
@@ -142,7 +144,8 @@ void checkLeaksAtThrow(PathState Path, const CXXThrowExpr &Throw) {
 
   const SourceManager &Sources = Path.session().Context.getSourceManager();
   auto MayBeReleasedLater = [&](const VarRegion &Variable) {
-    if (Variable.getValueType().isDestructedType())
+    if (Variable.getValueType().isDestructedType() &&
+        !elementsOfVector(Path, &Variable))
       return true;
     const StackFrameContext *Frame = Variable.getStackFrame();
     if (!Try || !Frame)
@@ -173,13 +176,20 @@ void checkLeaksAtThrow(PathState Path, const CXXThrowExpr &Throw) {
              });
 }
 
-void checkUnseenDestructor(const PathState &Path, const VarDecl &Global) {
+void checkUnseenDestructor(const PathState &Path, const VarRegion &Variable,
+                           const CXXDestructorDecl &Destructor) {
   Session &Shared = Path.session();
-  const CXXDestructorDecl *Destructor =
-      Global.getType()->getAsCXXRecordDecl()->getDestructor();
-  const program::CallEffects *Summary = Shared.Code.resolve(Destructor).Effects;
-  if (Summary && Summary->NeedsMpi == program::Frequency::Always)
-    Shared.Reports.destroyedAfterFinalize(Path, Global);
+  const program::CallEffects *Summary =
+      Shared.Code.resolve(&Destructor).Effects;
+  const CallExpr *Call = firstMpiCall(Destructor, Shared.Code);
+  if (Call || (Summary && Summary->NeedsMpi == program::Frequency::Always))
+    Shared.Reports.destroyedAfterFinalize(Path, Variable, Call);
+}
+
+void checkOwnedObject(const PathState &Path, const VarRegion &Variable) {
+  if (const CXXDestructorDecl *Destructor =
+          destructorBehind(*Variable.getDecl()))
+    checkUnseenDestructor(Path, Variable, *Destructor);
 }
 
 } // namespace mpilint::path

@@ -16,8 +16,13 @@ void checkLeaksAtExit(PathState Path, const Expr &Exit);
 
 void checkLeaksAtThrow(PathState Path, const CXXThrowExpr &Throw);
 
-/// A global whose destructor is in another file outlives MPI_Finalize.
-void checkUnseenDestructor(const PathState &Path, const VarDecl &Global);
+/// The variable dies after MPI_Finalize, and the path cannot enter the
+/// destructor that it runs.
+void checkUnseenDestructor(const PathState &Path, const VarRegion &Variable,
+                           const CXXDestructorDecl &Destructor);
+
+/// The same, if the variable is a smart pointer.
+void checkOwnedObject(const PathState &Path, const VarRegion &Variable);
 
 /// The step is inside a branch of its function.
 bool isConditional(const Step &Taken);

@@ -67,6 +67,18 @@ const MemRegion *arrayOf(const MemRegion *Place) {
   return Place;
 }
 
+const MemRegion *fieldOf(const PathState &Path, const MemRegion *Object,
+                         const FieldDecl &Field) {
+  // The analyzer reaches the fields behind a pointer through element 0.
+  if (const auto *Unknown = dyn_cast<SymbolicRegion>(Object))
+    Object =
+        Path.state()->getStateManager().getStoreManager().GetElementZeroRegion(
+            Unknown, Unknown->getPointeeStaticType());
+  return Path.state()
+      ->getLValue(&Field, loc::MemRegionVal(Object))
+      .getAsRegion();
+}
+
 const MemRegion *scalarAt(const PathState &Path, const MemRegion *Region,
                           QualType Type) {
   if (!Region || isScalar(Region))
@@ -88,10 +100,8 @@ SVal PathState::fresh(QualType Type) const {
                  FirstSymbolId + Shared->Current->SymbolsMade++);
 }
 
-SVal PathState::freshHeapMemory(const Expr &Allocation) const {
-  SymbolRef Address = fresh(Allocation.getType()).getAsSymbol();
-  if (!Address)
-    return UnknownVal();
+SVal PathState::freshHeapMemory() const {
+  SymbolRef Address = fresh(Shared->Context.VoidPtrTy).getAsSymbol();
   return loc::MemRegionVal(
       values().getRegionManager().getSymbolicHeapRegion(Address));
 }

@@ -52,7 +52,7 @@ public:
 
   // Values and memory.
   SVal fresh(QualType Type) const;
-  SVal freshHeapMemory(const Expr &Allocation) const;
+  SVal freshHeapMemory() const;
   SVal valueOf(const Expr &Value) const {
     return State->getSVal(&Value, Frame);
   }
@@ -134,6 +134,9 @@ const MemRegion *arrayOf(const MemRegion *Place);
 inline bool isWithin(const MemRegion *Place, const MemRegion *Area) {
   return Place == Area || Place->isSubRegionOf(Area);
 }
+
+const MemRegion *fieldOf(const PathState &Path, const MemRegion *Object,
+                         const FieldDecl &Field);
 
 /// The scalar of that type at the start of the region.
 const MemRegion *scalarAt(const PathState &Path, const MemRegion *Region,

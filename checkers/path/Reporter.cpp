@@ -65,6 +65,14 @@ report::Finding *Reporter::start(Rule Id, const PathState &Path,
                *Path.frame());
 }
 
+report::Note Reporter::destructionOf(const VarRegion &Variable) const {
+  std::string Name = "'" + Variable.getDecl()->getNameAsString() + "'";
+  if (const Stmt *Scope = scopeOf(Variable))
+    return {Words.locate(Scope->getEndLoc()), Name + " is destroyed here"};
+  return {Words.locate(Variable.getDecl()->getLocation()),
+          Name + " is destroyed after main returns"};
+}
+
 void Reporter::addCallers(report::Finding &Found, const PathState &Path) const {
   std::vector<report::Note> Outwards;
   for (const StackFrameContext *Frame = Path.frame(); Frame;
@@ -73,14 +81,8 @@ void Reporter::addCallers(report::Finding &Found, const PathState &Path) const {
     const auto *Object = isa<CXXDestructorDecl>(Frame->getDecl())
                              ? dyn_cast_or_null<VarRegion>(thisOf(Path, *Frame))
                              : nullptr;
-    if (Object && Object->getDecl()->hasGlobalStorage())
-      Outwards.push_back(
-          {Words.locate(Object->getDecl()->getLocation()),
-           quotedName(Object->getDecl()) + " is destroyed after main returns"});
-    else if (Object)
-      Outwards.push_back(
-          {Words.locate(endOfLife(Object, *Frame->getDecl())),
-           "'" + Object->getDecl()->getNameAsString() + "' is destroyed here"});
+    if (Object)
+      Outwards.push_back(destructionOf(*Object));
     else if (const Stmt *Call = Frame->getCallSite())
       Outwards.push_back({Words.locate(Call->getBeginLoc()),
                           quotedName(Frame->getDecl()) + " is called here"});
@@ -173,14 +175,20 @@ bool Reporter::callAfterFinalize(const PathState &Path, const CallSite &Call) {
 }
 
 void Reporter::destroyedAfterFinalize(const PathState &Path,
-                                      const VarDecl &Global) {
-  if (report::Finding *Found =
-          start(Rule::CallAfterFinalize, Global.getLocation(), *Path.frame())) {
-    Found->Message = "the destructor of " + quotedName(&Global) +
-                     " calls MPI after MPI is finalized";
-    Found->Notes.push_back(
-        {Words.locate(*Path.finalization()), "MPI is finalized here"});
-  }
+                                      const VarRegion &Variable,
+                                      const CallExpr *Call) {
+  const VarDecl &Declared = *Variable.getDecl();
+  report::Finding *Found =
+      start(Rule::CallAfterFinalize,
+            Call ? Call->getBeginLoc() : Declared.getLocation(), *Path.frame());
+  if (!Found)
+    return;
+  Found->Message = (Call ? quotedName(Call->getDirectCallee()) + " is called"
+                         : "the destructor of '" + Declared.getNameAsString() +
+                               "' calls MPI") +
+                   " after MPI is finalized";
+  Found->Notes = {{Words.locate(*Path.finalization()), "MPI is finalized here"},
+                  destructionOf(Variable)};
 }
 
 } // namespace mpilint::path

@@ -36,7 +36,9 @@ public:
                  const Handle &Record);
   /// Tells whether later calls on the path would be defects of their own.
   bool callAfterFinalize(const PathState &Path, const CallSite &Call);
-  void destroyedAfterFinalize(const PathState &Path, const VarDecl &Global);
+  /// Call is the destructor's MPI call, if that can be seen.
+  void destroyedAfterFinalize(const PathState &Path, const VarRegion &Variable,
+                              const CallExpr *Call);
 
   void finishFunction(const FunctionDecl &Function, Callees &Code,
                       bool Complete);
@@ -48,6 +50,7 @@ private:
                          const LocationContext &Frame);
   report::Finding *start(report::Rule Id, const PathState &Path,
                          const CallSite &Call);
+  report::Note destructionOf(const VarRegion &Variable) const;
   void addCallers(report::Finding &Found, const PathState &Path) const;
   std::optional<report::Finding> describeLeak(const PathState &Path,
                                               const Handle &Record,

@@ -18,11 +18,12 @@ void complete(PathState &Path, const CallSite &Call, const MemRegion *Place,
   const Handle *Known = Path.find(Value);
   if (!Known) {
     // It may be persistent, and so may or may not become null.
-    if (!Path.constantOf(Value))
-      Path.store(Place,
-                 Path.fresh(cast<TypedValueRegion>(Place)->getValueType()),
-                 Call.expression());
-    return;
+    if (Path.constantOf(Value))
+      return;
+    giveUpAliases(Path, model::HandleKind::Request);
+    return Path.store(Place,
+                      Path.fresh(cast<TypedValueRegion>(Place)->getValueType()),
+                      Call.expression());
   }
   Handle Record = *Known;
   if (Record.State == Handle::Freed)

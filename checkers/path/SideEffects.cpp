@@ -169,19 +169,34 @@ bool escapeToSummarised(PathState &Path, const CallSite &Call) {
 
 } // namespace
 
+void giveUpAliases(PathState &Path, model::HandleKind Kind) {
+  for (auto [Place, Held] : Path.homes())
+    if (const Handle *Alias = Path.find(Held.Value);
+        Alias && Alias->Kind == Kind && Path.isShared(Place))
+      Path.giveUp(symbolOf(Held.Value));
+  for (auto [Symbol, Alias] : Path.handles())
+    if (Alias.Kind == Kind && Alias.CopiedInBulk)
+      Path.giveUp(Symbol);
+}
+
 void forgetArgument(PathState &Path, const CallSite &Call, int Index) {
   if (Index < 0 || Index >= std::ssize(Call.arguments()))
     return;
   SVal Argument = Call.arguments()[Index];
   const MemRegion *Place = Call.placeOf(Path, {Index, 1});
-  if (Place && !Path.find(Argument) &&
-      facts::handleKindOf(cast<TypedValueRegion>(Place)->getValueType())) {
+  if (Place && !Path.find(Argument) && Call.mpi()) {
     Path.giveUp(symbolOf(Path.read(Place)));
     // Handles that are neighbouring fields are passed as an array too.
     const auto *Field = dyn_cast<FieldRegion>(Place);
-    bool IsArray = Call.mpi() && Call.mpi()->Parameters[Index].Array;
-    overwrite(Path,
-              Field && IsArray ? Field->getSuperRegion() : arrayOf(Place));
+    bool IsArray = Call.mpi()->Parameters[Index].Array;
+    const MemRegion *Area =
+        Field && IsArray ? Field->getSuperRegion() : arrayOf(Place);
+    // An initializer list puts handles there without making homes.
+    for (SymbolRef Symbol : Path.reachableFrom(Argument).Symbols)
+      if (const Handle *Known = Path.handles().lookup(Symbol);
+          Known && Known->CopiedInBulk)
+        Path.giveUp(Symbol);
+    overwrite(Path, Area);
     return;
   }
   Reach Reached = Path.reachableFrom(Argument);

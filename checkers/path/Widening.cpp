@@ -1,5 +1,7 @@
 #include "checkers/path/Widening.h"
 
+#include "checkers/path/Vectors.h"
+
 namespace mpilint::path {
 namespace {
 
@@ -114,16 +116,7 @@ const MemRegion *Peek::place(const Expr &Value) {
                                                 : place(*Member->getBase());
     if (!Object || !Field || Spread)
       return Object;
-    // The analyzer reaches the fields behind a pointer through element 0.
-    if (const auto *Unknown = dyn_cast<SymbolicRegion>(Object))
-      Object =
-          Path.state()
-              ->getStateManager()
-              .getStoreManager()
-              .GetElementZeroRegion(Unknown, Unknown->getPointeeStaticType());
-    return Path.state()
-        ->getLValue(Field, loc::MemRegionVal(Object))
-        .getAsRegion();
+    return fieldOf(Path, Object, *Field);
   }
   if (const auto *Element = dyn_cast<ArraySubscriptExpr>(Core)) {
     const MemRegion *Array = pointee(*Element->getBase());
@@ -194,6 +187,8 @@ WrittenPlaces writtenBy(const PathState &Path, const Loop &Shape) {
     if (const auto *Variable = dyn_cast<VarRegion>(Place->getBaseRegion());
         Variable && Shape.Declared.contains(Variable->getDecl()))
       continue;
+    if (const MemRegion *Elements = elementsOfVector(Path, Place))
+      Place = Elements;
     LoopWrite::Change How = Write.How;
     if (Look.Spread && How != LoopWrite::None)
       How = LoopWrite::Any;

@@ -1,4 +1,5 @@
 // RUN: %exits 1 mpilint check %s -- %mpi_flags -DOMPI_SKIP_MPICXX -DMPICH_SKIP_MPICXX | %findings %s
+#include <memory>
 #include <mpi.h>
 
 struct Local {
@@ -48,6 +49,27 @@ struct Scoped {
   MPI_Comm comm;
 };
 
+template <int> struct Held {
+  Held() { MPI_Comm_dup(MPI_COMM_WORLD, &comm); }
+  void use() { MPI_Barrier(comm); }
+  // CHECK: finalize.cpp:[[@LINE+2]]:13: warning: 'MPI_Comm_free' is called after MPI is finalized
+  // CHECK: note: 'held' is destroyed here
+  ~Held() { MPI_Comm_free(&comm); }
+  MPI_Comm comm;
+};
+
+struct Singleton {
+  static Singleton &get() {
+    static Singleton instance;
+    return instance;
+  }
+  Singleton() { MPI_Comm_dup(MPI_COMM_WORLD, &comm); }
+  // CHECK: finalize.cpp:[[@LINE+2]]:18: warning: 'MPI_Comm_free' is called after MPI is finalized
+  // CHECK: note: 'instance' is destroyed after main returns
+  ~Singleton() { MPI_Comm_free(&comm); }
+  MPI_Comm comm;
+};
+
 void usage();
 
 int main(int argc, char **argv) {
@@ -56,8 +78,13 @@ int main(int argc, char **argv) {
     MPI_Finalize();
     usage();
   }
+  auto held = std::make_unique<Held<1>>();
+  auto reset = std::make_unique<Scoped>();
+  held->use();
+  reset.reset();
   Local local;
   Asks asks;
+  MPI_Barrier(Singleton::get().comm);
   global.open();
   closed.open();
   { Scoped scoped; }

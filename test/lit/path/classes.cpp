@@ -137,3 +137,76 @@ void quietRange() {
   for (MPI_Comm comm : many)
     MPI_Comm_free(&comm);
 }
+
+// No caller is in sight, but every object has a live handle when this runs.
+class Layout {
+public:
+  // CHECK: classes.cpp:[[@LINE+1]]:14: warning: datatype 'lost_' is overwritten before it is freed
+  Layout() { MPI_Type_dup(MPI_INT, &lost_);
+             MPI_Type_dup(MPI_INT, &replaced_); }
+  ~Layout() {
+    MPI_Type_free(&lost_);
+    MPI_Type_free(&replaced_);
+  }
+  void resize(int n) {
+    MPI_Type_contiguous(n, MPI_INT, &lost_);
+    MPI_Type_free(&replaced_);
+    MPI_Type_contiguous(n, MPI_INT, &replaced_);
+  }
+
+private:
+  MPI_Datatype lost_, replaced_;
+};
+
+class Reopened {
+public:
+  Reopened() { MPI_Comm_dup(MPI_COMM_WORLD, &comm_); }
+  void close() { MPI_Comm_free(&comm_); }
+  void open() { MPI_Comm_dup(MPI_COMM_SELF, &comm_); }
+
+private:
+  MPI_Comm comm_;
+};
+
+void vectorAndThrow(int n, int limit) {
+  std::vector<MPI_Request> requests(n);
+  for (int i = 0; i < n; i++)
+    // CHECK: classes.cpp:[[@LINE+1]]:5: warning: request 'requests[i]' is not completed on every path
+    MPI_Ibarrier(MPI_COMM_WORLD, &requests[i]);
+  if (n > limit)
+    throw TooLarge();
+  MPI_Waitall(n, requests.data(), MPI_STATUSES_IGNORE);
+}
+
+void vectorAndReturn(int n, bool stop) {
+  std::vector<MPI_Datatype> blocks;
+  for (int i = 0; i < n; i++) {
+    MPI_Datatype block;
+    // CHECK: classes.cpp:[[@LINE+1]]:5: warning: datatype 'block' is not freed on every path
+    MPI_Type_contiguous(i, MPI_INT, &block);
+    blocks.push_back(block);
+  }
+  if (stop)
+    return;
+  for (MPI_Datatype &block : blocks)
+    MPI_Type_free(&block);
+}
+
+#define FILLED(name, ...)                                                      \
+  std::vector<MPI_Request> name(int n, std::vector<MPI_Request> &out) {        \
+    std::vector<MPI_Request> all;                                              \
+    for (int i = 0; i < n; i++) {                                              \
+      MPI_Request one;                                                         \
+      MPI_Ibarrier(MPI_COMM_WORLD, &one);                                      \
+      all.push_back(one);                                                      \
+    }                                                                          \
+    __VA_ARGS__;                                                               \
+    return {};                                                                 \
+  }
+FILLED(waitAll, if (!all.empty()) MPI_Waitall(all.size(), &all[0], MPI_STATUSES_IGNORE))
+FILLED(waitCounted, MPI_Waitall(n, all.data(), MPI_STATUSES_IGNORE))
+FILLED(waitEach, for (size_t i = 0; i < all.size(); i++) MPI_Wait(&all.at(i), MPI_STATUS_IGNORE))
+FILLED(waitBack, for (; !all.empty(); all.pop_back()) MPI_Wait(&all.back(), MPI_STATUS_IGNORE))
+FILLED(swapped, out.swap(all))
+FILLED(moved, out = std::move(all))
+FILLED(returned, return all)
