@@ -50,12 +50,23 @@ uint64_t hashOfPoint(const PathState &Path, const CFGBlock &Block) {
   return Hash;
 }
 
+/// The same on all paths, though each has its own symbols for memory.
+uint64_t hashOfPlace(const MemRegion *Place) {
+  llvm::hash_code Hash = 0;
+  for (; isa<SubRegion>(Place); Place = cast<SubRegion>(Place)->getSuperRegion())
+    if (const auto *Named = dyn_cast<DeclRegion>(Place))
+      Hash = llvm::hash_combine(Hash, Named->getDecl());
+    else if (const auto *Element = dyn_cast<ElementRegion>(Place))
+      Hash = llvm::hash_combine(Hash, Element->getIndex().getAsInteger());
+  return Hash;
+}
+
 /// One number for each thing that the path knows about a handle.
 SmallVector<uint64_t> handleFeatures(const PathState &Path) {
   llvm::SmallDenseMap<SymbolRef, uint64_t, 8> HomesOf;
   SmallVector<uint64_t> Features;
   for (auto [Place, Held] : Path.homes()) {
-    uint64_t Where = llvm::hash_combine(Place, Path.isShared(Place));
+    uint64_t Where = llvm::hash_combine(hashOfPlace(Place), Path.isShared(Place));
     if (SymbolRef Symbol = symbolOf(Held.Value))
       HomesOf[Symbol] += Where;
     else
