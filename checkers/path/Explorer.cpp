@@ -10,6 +10,9 @@ namespace {
 /// In statements evaluated. The budget grows with the function's size.
 constexpr unsigned BaseBudget = 12000;
 constexpr unsigned BudgetPerElement = 8;
+/// How many paths may pass a join with a handle in the same state.
+constexpr unsigned MostPathsForAssumptions = 3;
+constexpr unsigned MostPathsForValues = 6;
 /// How many of a path's latest steps can make it worth keeping.
 constexpr unsigned StepsRemembered = 48;
 
@@ -53,7 +56,8 @@ uint64_t hashOfPoint(const PathState &Path, const CFGBlock &Block) {
 /// The same on all paths, though each has its own symbols for memory.
 uint64_t hashOfPlace(const MemRegion *Place) {
   llvm::hash_code Hash = 0;
-  for (; isa<SubRegion>(Place); Place = cast<SubRegion>(Place)->getSuperRegion())
+  for (; isa<SubRegion>(Place);
+       Place = cast<SubRegion>(Place)->getSuperRegion())
     if (const auto *Named = dyn_cast<DeclRegion>(Place))
       Hash = llvm::hash_combine(Hash, Named->getDecl());
     else if (const auto *Element = dyn_cast<ElementRegion>(Place))
@@ -61,33 +65,51 @@ uint64_t hashOfPlace(const MemRegion *Place) {
   return Hash;
 }
 
-/// One number for each thing that the path knows about a handle.
-SmallVector<uint64_t> handleFeatures(const PathState &Path) {
-  llvm::SmallDenseMap<SymbolRef, uint64_t, 8> HomesOf;
-  SmallVector<uint64_t> Features;
+struct HandleFeature {
+  uint64_t Hash;
+  /// Only this function can release the handle.
+  bool AtStake;
+};
+
+/// One for each thing that the path knows about a handle.
+SmallVector<HandleFeature> handleFeatures(const PathState &Path) {
+  llvm::SmallDenseMap<SymbolRef, HandleFeature, 8> HomesOf;
+  SmallVector<HandleFeature> Features;
   for (auto [Place, Held] : Path.homes()) {
-    uint64_t Where = llvm::hash_combine(hashOfPlace(Place), Path.isShared(Place));
-    if (SymbolRef Symbol = symbolOf(Held.Value))
-      HomesOf[Symbol] += Where;
-    else
+    bool Shared = Path.isShared(Place);
+    uint64_t Where = llvm::hash_combine(hashOfPlace(Place), Shared);
+    if (SymbolRef Symbol = symbolOf(Held.Value)) {
+      HandleFeature &All =
+          HomesOf.try_emplace(Symbol, HandleFeature{0, true}).first->second;
+      All = {All.Hash + Where, All.AtStake && !Shared};
+    } else {
       Features.push_back(
-          llvm::hash_combine(Where, Path.constantOf(Held.Value)));
+          {llvm::hash_combine(Where, Path.constantOf(Held.Value)), false});
+    }
   }
-  for (auto [Symbol, Record] : Path.handles())
-    if (Record.Owned || HomesOf.contains(Symbol))
-      Features.push_back(
-          llvm::hash_combine(Record.Origin ? Record.Origin->Call : nullptr,
-                             Record.flags(), HomesOf.lookup(Symbol)));
+  bool AnyAtStake = false;
+  for (auto [Symbol, Record] : Path.handles()) {
+    auto Held = HomesOf.find(Symbol);
+    bool Homeless = Held == HomesOf.end();
+    if (Homeless && !Record.Owned)
+      continue;
+    bool AtStake = Record.Owned && !Homeless && Held->second.AtStake;
+    AnyAtStake |= AtStake;
+    Features.push_back(
+        {llvm::hash_combine(Record.Origin ? Record.Origin->Call : nullptr,
+                            Record.flags(), Homeless ? 0 : Held->second.Hash),
+         AtStake});
+  }
   // A path with no handle yet may be the one that gets to create one.
-  Features.push_back(Path.ownsAny());
+  Features.push_back({AnyAtStake, true});
   return Features;
 }
 
-/// One number for each thing that it knows about the conditions ahead.
-SmallVector<uint64_t> conditionFeatures(const PathState &Path,
-                                        const FunctionShape &Shape,
-                                        const CFGBlock &Block) {
-  SmallVector<uint64_t> Features = {0};
+/// One for the value of each variable that the conditions ahead test.
+SmallVector<uint64_t> valueFeatures(const PathState &Path,
+                                    const FunctionShape &Shape,
+                                    const CFGBlock &Block) {
+  SmallVector<uint64_t> Features;
   for (const VarDecl *Variable : Shape.decisiveVariablesAt(Block)) {
     SVal Value = Path.read(Path.state()->getRegion(Variable, Path.frame()));
     const llvm::APSInt *Number = Value.getAsInteger();
@@ -96,6 +118,14 @@ SmallVector<uint64_t> conditionFeatures(const PathState &Path,
         Number ? std::clamp<int64_t>(Number->tryExtValue().value_or(0), -2, 8)
                : 0));
   }
+  return Features;
+}
+
+/// One for each assumption about what the conditions ahead test.
+SmallVector<uint64_t> assumptionFeatures(const PathState &Path,
+                                         const FunctionShape &Shape,
+                                         const CFGBlock &Block) {
+  SmallVector<uint64_t> Features;
   unsigned Count = 0;
   for (const Step *Past = Path.lastStep(); Past && Count < StepsRemembered;
        Past = Past->Previous, ++Count)
@@ -125,14 +155,24 @@ const FunctionShape &Explorer::shapeOf(const StackFrameContext &Frame) {
 
 bool Explorer::bringsNews(const PathState &Path, const CFGBlock &Block) {
   uint64_t Point = hashOfPoint(Path, Block);
-  SmallVector<uint64_t> Conditions =
-      conditionFeatures(Path, shapeOf(*Path.frame()), Block);
+  const FunctionShape &Shape = shapeOf(*Path.frame());
+  SmallVector<uint64_t> Values = valueFeatures(Path, Shape, Block);
+  SmallVector<uint64_t> Assumptions = assumptionFeatures(Path, Shape, Block);
   bool News = false;
-  for (uint64_t OfHandle : handleFeatures(Path)) {
-    uint64_t Base = llvm::hash_combine(Point, OfHandle);
-    // The shift keeps clear of the set's reserved keys.
-    for (uint64_t OfCondition : Conditions)
-      News |= Seen.insert((Base ^ OfCondition) >> 1).second;
+  for (auto [Hash, AtStake] : handleFeatures(Path)) {
+    // The shifts keep clear of the tables' reserved keys.
+    uint64_t Base = llvm::hash_combine(Point, Hash) >> 1;
+    unsigned &Count = Arrivals[Base];
+    bool IsNew = Count == 0;
+    auto Try = [&](ArrayRef<uint64_t> Features, unsigned Limit) {
+      if (AtStake && Count < Limit)
+        for (uint64_t Feature : Features)
+          IsNew |= Seen.insert(Base ^ (Feature >> 1)).second;
+    };
+    Try(Values, MostPathsForValues);
+    Try(Assumptions, MostPathsForAssumptions);
+    Count += IsNew;
+    News |= IsNew;
   }
   return News;
 }

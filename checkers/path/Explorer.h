@@ -36,6 +36,7 @@ private:
   ArrayRef<const VarDecl *> Globals;
   llvm::DenseMap<const Decl *, std::unique_ptr<FunctionShape>> Shapes;
   llvm::DenseSet<uint64_t> Seen;
+  llvm::DenseMap<uint64_t, unsigned> Arrivals;
 };
 
 } // namespace mpilint::path
