@@ -1,9 +1,299 @@
+// Each function that sets a key is traced by itself first. A hint that depends
+// on the function's callers leaves it unfinished, and each caller is then
+// traced with it inside. Only the trace of a whole executable follows globals.
+//
+// A key is reported only if it is unread in every context that sets it.
+
 #include "checkers/program/info/InfoKeys.h"
 
-namespace mpilint::program {
+#include "checkers/facts/Printing.h"
+#include "checkers/program/info/Judge.h"
 
-// Not implemented yet.
-void findIneffectiveHints(const Database &, const Options &,
-                          report::Results &) {}
+using namespace mpilint::facts;
+using mpilint::report::Finding;
+using mpilint::report::Outcome;
+
+namespace mpilint::program {
+namespace info {
+namespace {
+
+/// Steps for all the traces of one function.
+constexpr int64_t BudgetPerFunction = 1'000'000;
+constexpr unsigned MostTraces = 16;
+
+/// A key, at the call that supplies it. It is empty if computed.
+using KeyAtPlace = std::pair<report::Location, std::string>;
+
+KeyAtPlace identify(const Hint &Set) {
+  return {placeOf(Set, Set.Key).location(),
+          Set.Key.Text.value_or(Symbol()).str()};
+}
+
+/// What all the contexts of one key come to.
+struct Tally {
+  bool Read = false;
+  std::optional<report::Verdict> Undecided;
+  /// One of the contexts in which nothing reads it, with all their consumers.
+  std::optional<Hint> Unread;
+};
+
+/// The size of an MPI_Info, if the function sets a key.
+std::optional<int64_t> setsKeys(const Function &Body, const Database &Linked) {
+  for (const Block &Part : Body.Blocks)
+    for (const Stmt &Step : Part.Statements) {
+      if (Step.Kind != StmtKind::Call || Step.From != Origin::Mpi)
+        continue;
+      const model::Call *Mpi = Linked.targetsOf(Body, Step).Mpi;
+      if (!Mpi || !Mpi->find(model::Role::InfoValue))
+        continue;
+      unsigned Index = *Mpi->find(model::Role::Borrows);
+      if (Index < Step.Arguments.size())
+        if (const Expr &Info = Body[Step.Arguments[Index].Value];
+            Info.Kind == ExprKind::Load)
+          return Info.Value;
+    }
+  return std::nullopt;
+}
+
+class Search {
+public:
+  Search(const Database &Linked, const Options &Settings, int64_t HandleSize)
+      : Linked(Linked), Settings(Settings), Around(Linked),
+        Verdicts(Linked, Settings, model::readersByHandleSize(HandleSize)),
+        HandleSize(HandleSize) {}
+
+  void run(FunctionSet Setters, report::Results &Out);
+
+private:
+  Trace traceDeepEnough(const Function &Root);
+  Values obstaclesOf(const Hint &Set) const;
+  void examine(const Function &Root);
+  void settle(const Hint &Set, const Values &Obstacles);
+  void giveUp(const KeyAtPlace &Key, Outcome Result, std::string Reason);
+  std::string describe(const Hint &Set, const Values &Obstacles) const;
+  void report(report::Results &Out);
+
+  const Database &Linked;
+  const Options &Settings;
+  Surroundings Around;
+  Judge Verdicts;
+  int64_t HandleSize;
+
+  FunctionSet Examined, Wanted, Unfinished;
+  /// For each function, the keys that wait for its trace to decide them.
+  llvm::DenseMap<const Function *, std::set<KeyAtPlace>> Awaiting;
+  /// For each unfinished function, the keys that its callers must decide.
+  llvm::DenseMap<const Function *, std::set<KeyAtPlace>> Deferred;
+  std::map<KeyAtPlace, Tally> Tallies;
+  std::map<KeyAtPlace, Finding> BadValues;
+  std::set<KeyAtPlace> Rejected;
+  std::set<Symbol> KeysRead;
+};
+
+/// What stands between a hint and the verdict on its key.
+Values Search::obstaclesOf(const Hint &Set) const {
+  if (!Set.Key.Text)
+    return Set.Key.Unknowns;
+  return Verdicts.isRead(Set) ? Values() : Set.SharedWith;
+}
+
+Trace Search::traceDeepEnough(const Function &Root) {
+  const Program *Whole = Around.programOf(Root);
+  Scope Depth;
+  Depth.Unfinished = &Unfinished;
+  Depth.HandleSize = HandleSize;
+  auto Deepen = [&](const Values &Obstacles) {
+    bool Deeper = false;
+    // Looking closer does not help if something else stays unknown.
+    if (Obstacles.has(AtomKind::Unknown) && !Obstacles.has(AtomKind::FromTable))
+      return false;
+    for (Atom One : Obstacles) {
+      if (One.is(AtomKind::FromCallee))
+        Deeper |= Depth.Callees.insert(One.Name).second;
+      else if (One.is(AtomKind::FromTable))
+        Deeper |= !std::exchange(Depth.UnrollsLoops, true);
+      else if (One.is(AtomKind::FromGlobal) && Whole &&
+               Around.isConfined(One.Name, *Whole))
+        Deeper |= Depth.Globals.insert(One.Name);
+    }
+    return Deeper;
+  };
+
+  int64_t Budget = BudgetPerFunction;
+  Trace Best = trace(Root, Depth, Around, Budget);
+  for (unsigned Count = 1; Count < MostTraces && !Best.OverBudget; ++Count) {
+    bool Deeper = false;
+    for (const Hint &Set : Best.Hints) {
+      Deeper |= Deepen(obstaclesOf(Set));
+      Deeper |= Deepen(Set.Value.Unknowns);
+    }
+    if (!Deeper)
+      break;
+    Trace Next = trace(Root, Depth, Around, Budget);
+    if (Next.OverBudget)
+      break;
+    Best = std::move(Next);
+  }
+  return Best;
+}
+
+void Search::giveUp(const KeyAtPlace &Key, Outcome Result, std::string Reason) {
+  if (auto &Undecided = Tallies[Key].Undecided; !Undecided)
+    Undecided = {report::Subject::InfoKey, Result, Key.first,
+                 std::move(Reason)};
+}
+
+std::string Search::describe(const Hint &Set, const Values &Obstacles) const {
+  if (!Set.Key.Text)
+    return "the key is computed";
+  for (Atom One : Obstacles) {
+    if (One.is(AtomKind::FromGlobal))
+      return "other code can reach the info through '" +
+             shortName(One.Name).str() + "'";
+    if (One.Name)
+      return "the info goes to '" + One.Name.str() + "'";
+  }
+  return Obstacles.has(AtomKind::FromCaller)
+             ? "unseen callers can reach the info"
+             : "the info goes out of sight";
+}
+
+void Search::settle(const Hint &Set, const Values &Obstacles) {
+  Tally &Sum = Tallies[identify(Set)];
+  bool Read = Set.Key.Text && Verdicts.isRead(Set);
+  if (Read) {
+    Sum.Read = true;
+  } else if (!Obstacles.empty()) {
+    giveUp(identify(Set), Outcome::LostToUnknown, describe(Set, Obstacles));
+  } else if (!Sum.Unread) {
+    Sum.Unread = Set;
+  } else {
+    for (const Consumption &Each : Set.Consumers)
+      if (!llvm::is_contained(Sum.Unread->Consumers, Each))
+        Sum.Unread->Consumers.push_back(Each);
+  }
+
+  if (!Settings.enabled(report::Rule::InvalidInfoValue))
+    return;
+  std::optional<Finding> Bad = Verdicts.invalidLength(Set);
+  if (Bad)
+    Rejected.insert(identify(Set));
+  // The value of a key that nothing reads is beside the point.
+  else if (Read || !Obstacles.empty() ||
+           !Settings.enabled(report::Rule::UnreadInfoKey))
+    Bad = Verdicts.invalidValue(Set);
+  if (Bad)
+    BadValues.try_emplace({Bad->Where, Bad->Message}, *Bad);
+}
+
+void Search::examine(const Function &Root) {
+  Trace Found = traceDeepEnough(Root);
+  KeysRead.merge(Found.KeysRead);
+  std::set<KeyAtPlace> Unseen = Awaiting.lookup(&Root);
+  if (Found.OverBudget) {
+    for (const Hint &Set : Found.Hints)
+      Unseen.insert(identify(Set));
+    for (const KeyAtPlace &Key : Unseen)
+      giveUp(Key, Outcome::OverBudget,
+             "following the info in '" + Root.Name.str() + "' took too long");
+    return;
+  }
+
+  std::vector<const Function *> Callers = Around.callersOf(Root);
+  bool Recursive = llvm::any_of(Callers, [&](const Function *Caller) {
+    return Examined.contains(Caller);
+  });
+  bool Closed = !Recursive && !Around.hasUnseenCallers(Root);
+  auto CallersKnow = [&](const Values &Unknowns) {
+    return !Callers.empty() && !Unknowns.has(AtomKind::Unknown) &&
+           (Unknowns.has(AtomKind::FromCaller) ||
+            Unknowns.has(AtomKind::FromGlobal));
+  };
+  for (const Hint &Set : Found.Hints) {
+    Values Obstacles = obstaclesOf(Set);
+    Unseen.erase(identify(Set));
+    if (CallersKnow(Obstacles) || CallersKnow(Set.Value.Unknowns))
+      Unfinished.insert(&Root);
+    if (!CallersKnow(Obstacles) || !Closed)
+      settle(Set, Obstacles);
+    else if (Set.Key.Text)
+      Deferred[&Root].insert(identify(Set));
+  }
+
+  for (const Function *Callee : Found.Missed)
+    Unseen.merge(Deferred.lookup(Callee));
+  for (const KeyAtPlace &Key : Unseen)
+    giveUp(Key, Outcome::LostToUnknown, "a call that sets it was not followed");
+  if (Unfinished.contains(&Root))
+    for (const Function *Caller : Callers) {
+      Wanted.insert(Caller);
+      Awaiting[Caller].merge(Deferred.lookup(&Root));
+    }
+}
+
+/// Keys of one table share a place, where only one warning can stand.
+void addFinding(Finding New, std::vector<Finding> &Findings, size_t First) {
+  if (Findings.size() > First && Findings.back().Where == New.Where &&
+      Findings.back().Id == New.Id)
+    Findings.back().Notes.push_back({New.Where, "also, " + New.Message});
+  else
+    Findings.push_back(std::move(New));
+}
+
+void Search::report(report::Results &Out) {
+  size_t First = Out.Findings.size();
+  auto Record = [&](Outcome Result, const report::Location &Where) {
+    Out.Verdicts.push_back({report::Subject::InfoKey, Result, Where, {}});
+  };
+  for (const auto &[Key, Sum] : Tallies) {
+    if (Sum.Read) {
+      Record(Outcome::Proved, Key.first);
+    } else if (Sum.Undecided) {
+      Out.Verdicts.push_back(*Sum.Undecided);
+    } else if (Settings.enabled(report::Rule::UnreadInfoKey) &&
+               !Rejected.contains(Key)) {
+      addFinding(Verdicts.unreadKey(*Sum.Unread, KeysRead), Out.Findings,
+                 First);
+      Record(Outcome::Reported, Key.first);
+    }
+  }
+  for (const auto &[Key, Bad] : BadValues) {
+    addFinding(Bad, Out.Findings, First);
+    Record(Outcome::Reported, Key.first);
+  }
+}
+
+void Search::run(FunctionSet Setters, report::Results &Out) {
+  Wanted = std::move(Setters);
+  // A main function comes last, for start-up code counts as its callee.
+  for (bool Mains : {false, true})
+    for (const Function *Root : Linked.functions()) {
+      if ((Root->Kind == FunctionKind::Main) != Mains)
+        continue;
+      Examined.insert(Root);
+      if (Wanted.contains(Root))
+        examine(*Root);
+    }
+  report(Out);
+}
+
+} // namespace
+} // namespace info
+
+void findIneffectiveHints(const Database &Linked, const Options &Settings,
+                          report::Results &Out) {
+  if (!Settings.enabled(report::Rule::UnreadInfoKey) &&
+      !Settings.enabled(report::Rule::InvalidInfoValue))
+    return;
+  info::FunctionSet Setters;
+  int64_t HandleSize = 0;
+  for (const Function *Body : Linked.functions())
+    if (std::optional<int64_t> Size = info::setsKeys(*Body, Linked)) {
+      Setters.insert(Body);
+      HandleSize = *Size;
+    }
+  if (!Setters.empty())
+    info::Search(Linked, Settings, HandleSize).run(std::move(Setters), Out);
+}
 
 } // namespace mpilint::program

@@ -1,0 +1,210 @@
+#include "checkers/program/info/Judge.h"
+
+#include "checkers/facts/Printing.h"
+
+using namespace mpilint::facts;
+using mpilint::model::KeyStatus;
+using mpilint::report::Finding;
+using mpilint::report::Note;
+
+namespace mpilint::program::info {
+namespace {
+
+/// How many functions to search for the call that should have had the info.
+constexpr size_t NearbyFunctions = 64;
+
+std::string calleeName(const Site &At) {
+  return At.In->calleeOf(*At.Call).str();
+}
+
+Finding findingAt(report::Rule Id, const Hint &Set, const Operand &Part,
+                  std::string Message) {
+  Finding Found;
+  Found.Id = Id;
+  Found.Where = placeOf(Set, Part).location();
+  Found.Function = Set.Chain[Part.SuppliedAt].In->Name.str();
+  Found.Message = std::move(Message);
+  if (Part.SuppliedAt + 1 < Set.Chain.size())
+    Found.Notes.push_back(
+        {Set.Chain.back().Call->Where.location(),
+         calleeName(Set.Chain.back()) + " is called with it here"});
+  return Found;
+}
+
+void noteConsumers(const Hint &Set, Finding &Found) {
+  for (const Consumption &Each : llvm::ArrayRef(Set.Consumers).take_front(3))
+    Found.Notes.push_back({Each.At.Call->Where.location(),
+                           "the info is given to " + calleeName(Each.At)});
+}
+
+/// The argument that takes hints, in a call of MPI or of another library.
+struct HintArgument {
+  ExprId Value = UnknownExpr;
+  std::optional<model::InfoUse> Use;
+  bool IsNull = false;
+};
+
+std::optional<HintArgument> hintArgumentOf(const Function &In, const Stmt &Call,
+                                           const model::Call *Mpi) {
+  for (auto [Index, Given] : llvm::enumerate(Call.Arguments)) {
+    const Expr &Node = In[Given.Value];
+    bool IsNull =
+        Node.Kind == ExprKind::Constant &&
+        Node.Name.text() ==
+            llvm::StringRef(traitsOf(model::HandleKind::Info).NullConstant);
+    if (!Mpi && IsNull)
+      return HintArgument{Given.Value, std::nullopt, true};
+    if (Mpi && Index < Mpi->Parameters.size() &&
+        consumesHints(Mpi->Parameters[Index].Info))
+      return HintArgument{Given.Value, Mpi->Parameters[Index].Info, IsNull};
+  }
+  return std::nullopt;
+}
+
+/// Lower is likelier to be the call that the hint was meant for.
+using Likelihood = std::tuple<int, bool, bool, uint32_t>;
+
+Likelihood likelihoodOf(const Hint &Set, const Site &Candidate,
+                        const HintArgument &Given) {
+  auto Entries = model::findInfoKey(Set.Key.Text->text());
+  int Mismatch = 1;
+  if (Given.Use && !Entries.empty())
+    Mismatch = llvm::any_of(Entries,
+                            [&](const model::InfoKey *Key) {
+                              return appliesTo(*Key, *Given.Use);
+                            })
+                   ? 0
+                   : 2;
+  uint32_t Line = Candidate.Call->Where.Line;
+  for (const Site &Step : Set.Chain)
+    if (uint32_t From = Step.Call->Where.Line; Step.In == Candidate.In)
+      return {Mismatch, Line < From, false,
+              Line < From ? From - Line : Line - From};
+  return {Mismatch, false, true, !Given.IsNull};
+}
+
+} // namespace
+
+model::HintContext Judge::contextOf(const Hint &Set) const {
+  model::HintContext Context;
+  for (const Consumption &Each : Set.Consumers)
+    Context.Consumers.push_back(Each.Use);
+  Context.Library = model::readersOf(Settings.TargetLibrary);
+  Context.UserKeys = Settings.InfoKeys;
+  return Context;
+}
+
+bool Judge::isRead(const Hint &Set) const {
+  if (Set.ReadByProgram)
+    return true;
+  if (!Set.Key.Text || Set.Consumers.empty())
+    return false;
+  KeyStatus Status = judgeKey(Set.Key.Text->text(), contextOf(Set)).Status;
+  return Status == KeyStatus::Read || Status == KeyStatus::VendorsOwn;
+}
+
+std::optional<Note> Judge::missedConsumer(const Hint &Set) const {
+  llvm::SetVector<const Function *> Nearby;
+  for (const Site &Step : Set.Chain)
+    Nearby.insert(Step.In);
+  std::optional<std::pair<Likelihood, Note>> Best;
+  for (size_t Next = 0; Next < std::min(Nearby.size(), NearbyFunctions); ++Next)
+    for (const Function *In = Nearby[Next]; const Block &Part : In->Blocks)
+      for (const Stmt &Call : Part.Statements) {
+        if (Call.Kind != StmtKind::Call)
+          continue;
+        Targets Callees = Linked.targetsOf(*In, Call);
+        Nearby.insert(Callees.Definitions.begin(), Callees.Definitions.end());
+        auto Given = hintArgumentOf(*In, Call, Callees.Mpi);
+        if (!Given)
+          continue;
+        Likelihood Rank = likelihoodOf(Set, {In, &Call}, *Given);
+        if (Best && Best->first <= Rank)
+          continue;
+        std::string Name = Callees.Mpi ? calleeName({In, &Call}) : "this call";
+        std::string Spelt = spellValue(*In, Given->Value);
+        Best = {Rank,
+                {Call.Where.location(),
+                 Given->IsNull ? Name + " is given " + Spelt + " instead"
+                               : Name + " is given '" + Spelt +
+                                     "', which does not hold the key"}};
+      }
+  return Best ? std::optional(Best->second) : std::nullopt;
+}
+
+Finding Judge::unreadKey(const Hint &Set,
+                         const std::set<Symbol> &KeysRead) const {
+  std::string_view Key = Set.Key.Text->text();
+  model::KeyJudgement Listed = judgeKey(Key, contextOf(Set));
+  std::vector<std::string_view> OwnKeys;
+  for (Symbol Own : KeysRead)
+    if (Own != Set.Key.Text)
+      OwnKeys.push_back(Own.text());
+  std::string Subject = "info key " + model::quoteHint(Key);
+  Finding Found =
+      findingAt(report::Rule::UnreadInfoKey, Set, Set.Key, Listed.Message);
+  auto Explain = [&](llvm::StringRef Case, const Stmt *At,
+                     llvm::StringRef Why) {
+    Found.Message = Subject + Case.str();
+    Found.Notes.push_back({At->Where.location(), Why.str()});
+  };
+
+  std::string_view Own = model::nearestKey(Key, OwnKeys);
+  if (Listed.Status == KeyStatus::Unknown && !Own.empty()) {
+    Found.Message = "nothing reads " + Subject + "; did you mean " +
+                    model::quoteHint(Own) + ", which the program reads?";
+    return Found;
+  }
+  if (!Set.Consumers.empty()) {
+    noteConsumers(Set, Found);
+    return Found;
+  }
+  if (Set.Overwritten) {
+    Explain(" is overwritten before any use", Set.Overwritten,
+            "the key is set again here");
+  } else if (Set.Deleted) {
+    Explain(" is deleted before any use", Set.Deleted,
+            "the key is deleted here");
+  } else if (Set.EarlierUse) {
+    Explain(" is set after the last use of the info", Set.EarlierUse,
+            "this call has already read the info");
+  } else {
+    Found.Message = Subject + " has no effect: the info never reaches a call "
+                              "that takes hints";
+    if (std::optional<Note> Missed = missedConsumer(Set))
+      Found.Notes.push_back(*Missed);
+  }
+  if (!Listed.Suggestion.empty())
+    Found.Notes.push_back({Found.Where, "also, " + Listed.Message});
+  return Found;
+}
+
+std::optional<Finding> Judge::invalidValue(const Hint &Set) const {
+  // A program that only reads a key itself decides what its values mean.
+  if (!Set.Key.Text || !Set.Value.Text || Set.Ambiguous ||
+      (Set.ReadByProgram && Set.Consumers.empty()))
+    return std::nullopt;
+  std::optional<std::string> Problem =
+      judgeValue(Set.Key.Text->text(), Set.Value.Text->text(), contextOf(Set));
+  if (!Problem)
+    return std::nullopt;
+  return findingAt(report::Rule::InvalidInfoValue, Set, Set.Value, *Problem);
+}
+
+std::optional<Finding> Judge::invalidLength(const Hint &Set) const {
+  model::Readers Library = Settings.TargetLibrary.empty()
+                               ? CompiledFor
+                               : model::readersOf(Settings.TargetLibrary);
+  llvm::StringRef Key = Set.Key.Text.value_or(Symbol()).text();
+  if (Set.Key.Text)
+    if (auto Problem = model::judgeKeyLength(Key, Library))
+      return findingAt(report::Rule::InvalidInfoValue, Set, Set.Key, *Problem);
+  if (Set.Value.Text)
+    if (auto Problem =
+            model::judgeValueLength(Key, Set.Value.Text->text(), Library))
+      return findingAt(report::Rule::InvalidInfoValue, Set, Set.Value,
+                       *Problem);
+  return std::nullopt;
+}
+
+} // namespace mpilint::program::info

@@ -1,0 +1,44 @@
+// Turns what became of a hint into a finding.
+
+#ifndef MPILINT_PROGRAM_INFO_JUDGE_H
+#define MPILINT_PROGRAM_INFO_JUDGE_H
+
+#include "checkers/model/Hints.h"
+#include "checkers/program/Options.h"
+#include "checkers/program/info/Trace.h"
+
+namespace mpilint::program::info {
+
+class Judge {
+public:
+  Judge(const Database &Linked, const Options &Settings,
+        model::Readers CompiledFor)
+      : Linked(Linked), Settings(Settings), CompiledFor(CompiledFor) {}
+
+  /// Whether the program or a library that the hint reaches reads its key.
+  bool isRead(const Hint &Set) const;
+
+  /// For a key that nothing reads, in any of the contexts that set it.
+  report::Finding unreadKey(const Hint &Set,
+                            const std::set<facts::Symbol> &KeysRead) const;
+  std::optional<report::Finding> invalidValue(const Hint &Set) const;
+  std::optional<report::Finding> invalidLength(const Hint &Set) const;
+
+private:
+  model::HintContext contextOf(const Hint &Set) const;
+  std::optional<report::Note> missedConsumer(const Hint &Set) const;
+
+  const Database &Linked;
+  const Options &Settings;
+  /// The library whose mpi.h the code includes.
+  model::Readers CompiledFor;
+};
+
+/// The call that a finding about the key or the value stands at.
+inline const facts::Position &placeOf(const Hint &Set, const Operand &Part) {
+  return Set.Chain[Part.SuppliedAt].Call->Where;
+}
+
+} // namespace mpilint::program::info
+
+#endif

@@ -1,0 +1,54 @@
+// What the rest of the program can do to a function or a global.
+
+#ifndef MPILINT_PROGRAM_INFO_SURROUNDINGS_H
+#define MPILINT_PROGRAM_INFO_SURROUNDINGS_H
+
+#include "checkers/program/Database.h"
+#include "checkers/program/info/State.h"
+
+namespace mpilint::program::info {
+
+using FunctionSet = llvm::DenseSet<const facts::Function *>;
+
+class Surroundings {
+public:
+  explicit Surroundings(const Database &Linked);
+
+  const Database &database() const { return Linked; }
+
+  /// The executable of a main function.
+  const Program *programOf(const facts::Function &Main) const;
+
+  /// The callers, or the main functions for start-up and shutdown code.
+  std::vector<const facts::Function *>
+  callersOf(const facts::Function &Callee) const;
+  bool hasUnseenCallers(const facts::Function &Callee) const;
+
+  /// The functions that name a global, and all their callers.
+  const FunctionSet &usersOf(facts::Symbol Global);
+
+  /// Whether every use of a global is on a chain of calls by name from the
+  /// executable's start.
+  bool isConfined(facts::Symbol Global, const Program &Within);
+
+  /// What a global holds if every write to it is of a constant, or else null.
+  const Bytes *constantsIn(facts::Symbol Global, const facts::Unit &SeenFrom);
+
+private:
+  bool callsUnseenByName(const Program &Within);
+
+  const Database &Linked;
+  /// The functions that code outside the database can be linked with.
+  FunctionSet Linkable;
+  /// The functions that name each global, with start-up code first.
+  llvm::DenseMap<facts::Symbol, std::vector<const facts::Function *>> Mentions;
+  llvm::DenseMap<facts::Symbol, std::vector<const facts::Unit *>> Homes;
+  llvm::DenseMap<const Program *, bool> CallsUnseen;
+  std::map<facts::Symbol, FunctionSet> Users;
+  std::map<std::pair<facts::Symbol, const facts::Unit *>, std::optional<Bytes>>
+      Constants;
+};
+
+} // namespace mpilint::program::info
+
+#endif
