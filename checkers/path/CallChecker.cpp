@@ -142,6 +142,8 @@ void repeatAnswer(PathState &Path, const CallSite &Call) {
   Path.write(Place, Answer);
   if (Call.parameter({"rank"}))
     Current.Ranks.insert(Answer.getAsSymbol());
+  if (Mpi.Parameters[1 - *Index].Kind == model::HandleKind::Communicator)
+    Path.assumeCount(Answer, Call.parameter({"rank"}) ? 0 : 1);
 }
 
 void answerLifecycleQuery(PathState &Path, const CallSite &Call) {

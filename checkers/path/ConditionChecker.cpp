@@ -2,8 +2,8 @@
 // repeated condition go the same way, and gives up a handle where a condition
 // may know more about it than the analyzer does.
 
+#include "checkers/path/Forks.h"
 #include "checkers/path/FunctionShape.h"
-#include "checkers/path/PathState.h"
 
 #include "clang/AST/ParentMap.h"
 
@@ -204,60 +204,6 @@ private:
   bool Stable = true;
 };
 
-/// The symbol is a number that the program had before it made the handle.
-bool predates(SymbolRef Symbol, SymbolRef Made) {
-  const auto *Atom = dyn_cast<SymbolData>(Symbol);
-  if (!Atom || !Atom->getType()->isIntegralOrEnumerationType())
-    return false;
-  return !isa<SymbolConjured>(Atom) ||
-         Atom->getSymbolID() < cast<SymbolData>(Made)->getSymbolID();
-}
-
-/// The condition may be how the program knows which ranks have the handle.
-bool mayTestMembership(const PathState &Path, SVal Condition, SymbolRef Made,
-                       const Handle &Record) {
-  if (Record.Unsure == Handle::OnlyMembers && Condition.isUnknownOrUndef())
-    return true;
-  for (SymbolRef Symbol : Condition.symbols())
-    if (Path.session().Current->Ranks.contains(Symbol) ||
-        (Record.Unsure == Handle::OnlyMembers && predates(Symbol, Made)))
-      return true;
-  return false;
-}
-
-/// Weighs what it means for the handles that the path can go either way.
-void weighFork(PathState &Path, SVal Condition, Activity Guarded) {
-  for (SymbolRef Symbol : Condition.symbols()) {
-    if (const Handle *Known = Path.handles().lookup(Symbol);
-        Known && Known->Kind != model::HandleKind::Memory)
-      Path.forget(Path.values().makeSymbolVal(Symbol));
-    for (auto [Subject, TellsOwnership] :
-         Path.session().Current->Inspections.lookup(Symbol))
-      if (TellsOwnership || has(Guarded, Activity::Releases))
-        Path.forget(Subject);
-  }
-  for (auto [Symbol, Known] : Path.handles()) {
-    Handle Record = Known;
-    bool AboutRanks = Record.Unsure == Handle::OnlyMembers ||
-                      Record.Unsure == Handle::OnlySurplusRanks;
-    if (AboutRanks && (mayTestMembership(Path, Condition, Symbol, Record) ||
-                       (has(Guarded, Activity::Releases) &&
-                        Record.Unsure == Handle::OnlyMembers))) {
-      if (Record.State == Handle::Null)
-        Record.Unsure = Handle::OnlySurplusRanks;
-      Record.Owned = false;
-      Path.set(Symbol, Record);
-    }
-    // The program has looked at the status, and has gone on to other things.
-    if (Record.Unsure == Handle::MayHaveFailed &&
-        Record.Status->getType()->isSpecificBuiltinType(BuiltinType::Int) &&
-        Path.integerOf(Path.values().makeSymbolVal(Record.Status)) == 0) {
-      Record.Unsure = Handle::Certain;
-      Path.set(Symbol, Record);
-    }
-  }
-}
-
 void ConditionChecker::checkBranchCondition(const Stmt *Condition,
                                             CheckerContext &C) const {
   const auto *Test = dyn_cast<Expr>(Condition);
@@ -268,13 +214,17 @@ void ConditionChecker::checkBranchCondition(const Stmt *Condition,
   Activity Guarded =
       activityGuardedBy(*Test, Path.frame()->getParentMap(), Shared.Code);
   bool Guards = has(Guarded, Activity::Changes);
+  if (has(Guarded, Activity::Changes | Activity::Jumps))
+    assumeUnwrittenStatics(Path, Value);
   bool Forks = true;
   if (auto Defined = Value.getAs<DefinedSVal>()) {
     auto [IfTrue, IfFalse] = Path.state()->assume(*Defined);
     Forks = IfTrue && IfFalse;
   }
-  if (!Forks && !Guards)
+  if (!Forks && !Guards) {
+    C.addTransition(Path.state());
     return;
+  }
 
   Fingerprint Print(Path, *Test);
   const Decision *Earlier = Path.decisionOn(Print.hash());
@@ -300,7 +250,7 @@ void ConditionChecker::checkBranchCondition(const Stmt *Condition,
     return;
   }
   if (Forks)
-    weighFork(Path, Value, Guarded);
+    weighFork(Path, *Test, Guarded);
   Path.openDecision({Test, Print.hash(), Print.negated(), Guards, Forks});
   C.addTransition(Path.state());
 }

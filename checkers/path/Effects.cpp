@@ -179,8 +179,9 @@ void judgeMembership(const PathState &Path, const CallSite &Call,
   if (Number && *Number < 0) {
     Record.State = Handle::Null;
     Record.Owned = false;
-  } else if ((Number || Computed) && !mentionsUndefined(Path)) {
-    Record.Unsure = Handle::Certain;
+  } else if (!mentionsUndefined(Path)) {
+    Record.Unsure = Number || Computed ? Handle::Certain : Handle::OnlyMembers;
+    Record.Status = Symbol;
   }
 }
 
@@ -203,6 +204,10 @@ void create(PathState &Path, const CallSite &Call, const Effect &Made) {
   Record.Owned = true;
   Record.Uncommitted =
       Record.Kind == HandleKind::Datatype && !Made.MayBeCommitted;
+  // A duplicate is committed if its original is.
+  if (const Handle *Original = Path.find(Call.valueOf(Path, {0, 0}));
+      Original && Made.MayBeCommitted && Call.mpi())
+    Record.Uncommitted = Original->Uncommitted;
   Record.Persistent = Made.Persistent;
   Record.MayBePredefined = Made.MayBePredefined;
   SymbolRef Status = Returned ? nullptr : Path.valueOf(*Site).getAsSymbol();

@@ -137,13 +137,11 @@ SmallVector<uint64_t> assumptionFeatures(const PathState &Path,
 
 } // namespace
 
-Explorer::Explorer(Session &Shared, ExprEngine &Engine,
-                   ArrayRef<const VarDecl *> Globals)
+Explorer::Explorer(Session &Shared, ExprEngine &Engine)
     // The engine has no hook at the start of a block, nor at a throw, so its
     // work list is run from here.
     : Shared(Shared), Engine(Engine),
-      Core(const_cast<CoreEngine &>(Engine.getCoreEngine())), Globals(Globals) {
-}
+      Core(const_cast<CoreEngine &>(Engine.getCoreEngine())) {}
 
 const FunctionShape &Explorer::shapeOf(const StackFrameContext &Frame) {
   std::unique_ptr<FunctionShape> &Shape = Shapes[Frame.getDecl()];
@@ -179,8 +177,10 @@ bool Explorer::bringsNews(const PathState &Path, const CFGBlock &Block) {
 
 void Explorer::destroyGlobals(const PathState &Path, ExplodedNode &Node) {
   llvm::SmallSetVector<const VarRegion *, 4> Dying;
-  for (const VarDecl *Global : Globals)
-    Dying.insert(Path.state()->getRegion(Global, Path.frame()));
+  for (const VarDecl *Global : Shared.Unit.globals())
+    if (Global->getType()->isRecordType() &&
+        Global->getType().isDestructedType() == QualType::DK_cxx_destructor)
+      Dying.insert(Path.state()->getRegion(Global, Path.frame()));
   // A function's static object exists only if the path has constructed it.
   for (auto [Place, Held] : Path.homes())
     if (const auto *Object = dyn_cast<VarRegion>(Place->getBaseRegion());

@@ -16,8 +16,7 @@ namespace mpilint::path {
 
 class Explorer {
 public:
-  Explorer(Session &Shared, ExprEngine &Engine,
-           ArrayRef<const VarDecl *> Globals);
+  Explorer(Session &Shared, ExprEngine &Engine);
 
   /// False if the budget ran out first.
   bool explore(const FunctionDecl &Function);
@@ -32,8 +31,7 @@ private:
   Session &Shared;
   ExprEngine &Engine;
   CoreEngine &Core;
-  /// Those that have a destructor.
-  ArrayRef<const VarDecl *> Globals;
+
   llvm::DenseMap<const Decl *, std::unique_ptr<FunctionShape>> Shapes;
   llvm::DenseSet<uint64_t> Seen;
   llvm::DenseMap<uint64_t, unsigned> Arrivals;

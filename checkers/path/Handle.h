@@ -42,8 +42,8 @@ struct Step {
   const Stmt *At;
   const StackFrameContext *Frame;
   const Step *Previous;
-  /// How many steps come before it.
-  unsigned Index;
+  /// For an assumption, the value of its condition.
+  const SymExpr *Assumed;
 };
 
 /// A loop that a path is in.
@@ -103,6 +103,7 @@ struct Handle {
   const Creation *Origin = nullptr;
   /// What released it, or else what last destroyed a copy of it.
   const Step *Event = nullptr;
+  /// The value that says whether it exists: an error code, or a colour.
   SymbolRef Status = nullptr;
 
   bool operator==(const Handle &) const = default;

@@ -77,8 +77,9 @@ void Reporter::addLoss(report::Finding &Found, const PathState &Path,
     bool Overwritten = Event->What == Step::Overwrites;
     Found.Message =
         Subject +
-        (Overwritten ? " is overwritten before it is " + Done
-                     : " is not " + Done + " before the memory that holds it");
+        (Overwritten
+             ? " is overwritten before it is " + Done
+             : " is not " + Done + " before the memory that holds it is freed");
     return Finish(Event, Words.locate(*Event),
                   Overwritten
                       ? It + " is overwritten here"

@@ -85,8 +85,10 @@ const CXXTryStmt *tryAround(const Stmt *Inner, const ParentMap &Parents) {
 bool isConditional(const Step &Taken) {
   const Stmt *At = Taken.At;
   for (const StackFrameContext *Frame = Taken.Frame; Frame;) {
-    for (; At; At = Frame->getParentMap().getParent(At))
-      if (isa<IfStmt, SwitchStmt>(At))
+    for (const Stmt *Outer; At && (Outer = Frame->getParentMap().getParent(At));
+         At = Outer)
+      if (const auto *If = dyn_cast<IfStmt>(Outer);
+          If ? If->getCond() != At : isa<SwitchStmt>(Outer))
         return true;
     At = Frame->getCallSite();
     Frame = Frame->inTopFrame() ? nullptr : Frame->getParent()->getStackFrame();

@@ -154,6 +154,23 @@ bool PathState::assume(SVal Condition, bool Truth) {
   return Next != nullptr;
 }
 
+SVal PathState::compare(SVal Number, BinaryOperatorKind Op,
+                        int64_t Limit) const {
+  QualType Type = Number.getType(Shared->Context);
+  if (Type.isNull() || !Type->isIntegerType())
+    return UnknownVal();
+  return values().evalBinOp(State, Op, Number, values().makeIntVal(Limit, Type),
+                            values().getConditionType());
+}
+
+void PathState::assumeCount(SVal Number, int64_t Floor) {
+  constexpr int64_t FarFromOverflow = 1 << 30;
+  assume(compare(Number, BO_GE, Floor), true);
+  if (SymbolRef Symbol = Number.getAsSymbol();
+      Symbol && Shared->Context.getIntWidth(Symbol->getType()) >= 32)
+    assume(compare(Number, BO_LT, FarFromOverflow), true);
+}
+
 void PathState::scramble(ArrayRef<const MemRegion *> Places,
                          const CallEvent *Call) {
   SmallVector<const MemRegion *> Areas;
@@ -333,10 +350,9 @@ void PathState::share(const Reach &Reached) {
 
 const Step *PathState::lastStep() const { return State->get<LastStep>(); }
 
-const Step *PathState::addStep(Step::Kind What, const Stmt *At) {
-  const Step *Previous = lastStep();
-  const Step *Next = Shared->keep(
-      Step{What, At, Frame, Previous, Previous ? Previous->Index + 1 : 0});
+const Step *PathState::addStep(Step::Kind What, const Stmt *At,
+                               SymbolRef Assumed) {
+  const Step *Next = Shared->keep(Step{What, At, Frame, lastStep(), Assumed});
   State = State->set<LastStep>(Next);
   return Next;
 }
@@ -381,7 +397,8 @@ void PathState::closeDecision(bool Outcome) {
   State = State->set<OpenDecision>(nullptr)->set<Decisions>(Made.Fingerprint,
                                                             Shared->keep(Made));
   if (Made.Forks)
-    addStep(Outcome ? Step::AssumesTrue : Step::AssumesFalse, Made.Condition);
+    addStep(Outcome ? Step::AssumesTrue : Step::AssumesFalse, Made.Condition,
+            valueOf(*Made.Condition).getAsSymbol());
   if (Made.GuardsHandles)
     State = State->set<PassedGuard>(true);
 }

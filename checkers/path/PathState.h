@@ -21,7 +21,7 @@ struct Reach {
 
 /// The way that a path went at a condition.
 struct Decision {
-  const Stmt *Condition;
+  const Expr *Condition;
   /// Of the condition's normal form, which may be its negation.
   uint64_t Fingerprint;
   bool Negated;
@@ -65,6 +65,9 @@ public:
   void zero(SVal Memory);
   /// False, and no change, if the path rules that out.
   bool assume(SVal Condition, bool Truth);
+  /// The integer is at least the floor, and far from overflowing.
+  void assumeCount(SVal Number, int64_t Floor);
+  SVal compare(SVal Number, BinaryOperatorKind Op, int64_t Limit) const;
   /// Makes the places unknown, and with a call the globals too. Homes stay.
   void scramble(ArrayRef<const MemRegion *> Places,
                 const CallEvent *Call = nullptr);
@@ -101,7 +104,8 @@ public:
 
   // History.
   const Step *lastStep() const;
-  const Step *addStep(Step::Kind What, const Stmt *At);
+  const Step *addStep(Step::Kind What, const Stmt *At,
+                      SymbolRef Assumed = nullptr);
   const Step *finalization() const;
   void finalize(const Stmt *At);
   bool usesSessions() const;

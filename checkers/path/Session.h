@@ -4,6 +4,7 @@
 #define MPILINT_PATH_SESSION_H
 
 #include "checkers/path/Callees.h"
+#include "checkers/path/Definitions.h"
 
 #include "clang/StaticAnalyzer/Core/PathSensitive/FunctionSummary.h"
 
@@ -20,6 +21,8 @@ struct Exploration {
   /// Answers to questions about a communicator, which never change.
   llvm::DenseMap<std::pair<const void *, unsigned>, SVal> Answers;
   llvm::DenseSet<SymbolRef> Ranks;
+  /// The values that variables got in place of the skipped passes of a loop.
+  llvm::DenseSet<SymbolRef> Guesses;
   /// Results that tell something about a handle, and that handle.
   struct Inspection {
     SVal Subject;
@@ -32,6 +35,7 @@ struct Exploration {
 struct Session {
   ASTContext &Context;
   facts::Naming &Names;
+  Definitions &Unit;
   Callees &Code;
   Reporter &Reports;
   FunctionSummariesTy Inlining;

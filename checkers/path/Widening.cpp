@@ -6,8 +6,10 @@ namespace mpilint::path {
 namespace {
 
 /// Counted loops up to these lengths run in full.
+constexpr int64_t LongestStraightLoop = 27;
 constexpr int64_t LongestHandleLoop = 8;
 constexpr int64_t LongestPlainLoop = 4;
+constexpr unsigned StraightLoopBlocks = 3;
 constexpr unsigned SmallLoopBlocks = 6;
 /// Limits the product of the lengths of nested loops that run in full.
 constexpr unsigned MostNestedPasses = 32;
@@ -16,9 +18,15 @@ bool changesHandles(const Loop &Shape) {
   return has(Shape.Does, Activity::Changes);
 }
 
-/// A handle that one pass leaves behind is overwritten in the second.
-unsigned exactPasses(const Loop &Shape) {
+/// A handle that one pass leaves behind is overwritten in the next.
+unsigned widenedPasses(const Loop &Shape) {
   return changesHandles(Shape) ? 2 : 1;
+}
+
+/// An outermost loop gets one more, for what only its odd passes do.
+unsigned exactPasses(const ActiveLoop &Active) {
+  return widenedPasses(*Active.Shape) +
+         (changesHandles(*Active.Shape) && !Active.Outer);
 }
 
 /// Evaluates simple expressions at the head of a loop, without their effects.
@@ -156,7 +164,8 @@ bool runsInFull(const PathState &Path, const ActiveLoop &Active) {
   const Loop &Shape = *Active.Shape;
   int64_t Longest = 0;
   if (changesHandles(Shape))
-    Longest = LongestHandleLoop;
+    Longest = Shape.Blocks.count() <= StraightLoopBlocks ? LongestStraightLoop
+                                                         : LongestHandleLoop;
   else if (Shape.Blocks.count() <= SmallLoopBlocks)
     Longest = LongestPlainLoop;
   unsigned Nested = 1;
@@ -260,24 +269,15 @@ void trustLoop(PathState &Path, const Loop &Shape) {
 /// Says that a counter has gone on from where it was, and has not overflowed.
 void continueCount(PathState &Path, const TypedValueRegion &Counter,
                    SVal Before, bool Rises) {
-  constexpr int64_t FarFromOverflow = 1 << 30;
-  QualType Type = Counter.getValueType();
-  auto Compare = [&](SVal Value, BinaryOperatorKind Op, int64_t Limit) {
-    return Path.values().evalBinOp(Path.state(), Op, Value,
-                                   Path.values().makeIntVal(Limit, Type),
-                                   Path.values().getConditionType());
-  };
   std::optional<int64_t> Start = Path.integerOf(Before);
   for (int64_t Floor : {2, 1, 0})
     if (!Start && Rises &&
-        !PathState(Path).assume(Compare(Before, BO_GE, Floor), false))
+        !PathState(Path).assume(Path.compare(Before, BO_GE, Floor), false))
       Start = Floor;
-  if (!Start)
-    return;
-  SVal Now = Path.read(&Counter);
-  Path.assume(Compare(Now, Rises ? BO_GE : BO_LE, *Start), true);
-  if (Rises && Path.session().Context.getIntWidth(Type) >= 32)
-    Path.assume(Compare(Now, BO_LT, FarFromOverflow), true);
+  if (Start && Rises)
+    Path.assumeCount(Path.read(&Counter), *Start);
+  else if (Start)
+    Path.assume(Path.compare(Path.read(&Counter), BO_LE, *Start), true);
 }
 
 void widen(PathState &Path, const Loop &Shape, bool SkipsPasses) {
@@ -309,6 +309,9 @@ void widen(PathState &Path, const Loop &Shape, bool SkipsPasses) {
           {Typed, Path.read(Place), Write.How == LoopWrite::Rises});
   }
   Path.scramble(Changed);
+  for (const MemRegion *Place : Changed)
+    if (scalarAt(Path, Place, QualType()))
+      Path.session().Current->Guesses.insert(Path.read(Place).getAsSymbol());
   for (auto [Counter, Before, Rises] : Counters)
     continueCount(Path, *Counter, Before, Rises);
 }
@@ -330,9 +333,9 @@ void markRepeating(PathState &Path, const ActiveLoop &Active) {
 
 unsigned passKeyOf(const ActiveLoop &Active) {
   constexpr unsigned Widened = 1000;
-  return Active.Widenings
-             ? Widened + std::min(Active.Widenings, exactPasses(*Active.Shape))
-             : Active.Passes;
+  return Active.Widenings ? Widened + std::min(Active.Widenings,
+                                               widenedPasses(*Active.Shape))
+                          : Active.Passes;
 }
 
 const CFGBlock *followLoops(PathState &Path, const FunctionShape &Shape,
@@ -354,8 +357,8 @@ const CFGBlock *followLoops(PathState &Path, const FunctionShape &Shape,
     }
   if (runsInFull(Path, Active)) {
     // Nothing is forgotten.
-  } else if (Active.Passes >= exactPasses(*Entered)) {
-    if (++Active.Widenings > exactPasses(*Entered) + 1)
+  } else if (Active.Passes >= exactPasses(Active)) {
+    if (++Active.Widenings > widenedPasses(*Entered) + 1)
       return nullptr;
     widen(Path, *Entered, /*SkipsPasses=*/false);
   } else if (Active.Passes == 0) {

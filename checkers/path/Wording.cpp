@@ -54,8 +54,10 @@ std::string Wording::nameOf(const Expr *Argument) const {
   QualType Type = Core->getType();
   bool PointsToHandle =
       Type->isPointerType() && facts::handleKindOf(Type->getPointeeType());
-  return (PointsToHandle && isa<DeclRefExpr, MemberExpr>(Core) ? "*" : "") +
-         spell(*Core);
+  if (const auto *Sum = dyn_cast<BinaryOperator>(Core);
+      Sum && PointsToHandle && Sum->getOpcode() == BO_Add)
+    return spell(*Sum->getLHS()) + "[" + spell(*Sum->getRHS()) + "]";
+  return (PointsToHandle ? "*" : "") + spell(*Core);
 }
 
 std::string Wording::nameOf(const Creation &Made) const {

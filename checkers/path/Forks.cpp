@@ -1,0 +1,183 @@
+#include "checkers/path/Forks.h"
+
+#include "checkers/path/Leaks.h"
+
+#include "clang/AST/ParentMap.h"
+
+namespace mpilint::path {
+namespace {
+
+/// How far back to look for an assumption about the same values.
+constexpr unsigned StepsSearched = 200;
+
+SmallVector<SymbolRef> atomsOf(SymbolRef Value) {
+  SmallVector<SymbolRef> Atoms;
+  if (Value)
+    for (SymbolRef Part : Value->symbols())
+      if (isa<SymbolData>(Part))
+        Atoms.push_back(Part);
+  return Atoms;
+}
+
+bool shareAtoms(SymbolRef A, SymbolRef B) {
+  SmallVector<SymbolRef> Others = atomsOf(B);
+  return llvm::any_of(atomsOf(A), [&](SymbolRef Atom) {
+    return llvm::is_contained(Others, Atom);
+  });
+}
+
+/// The symbol is a number that the program had before it made the handle.
+bool predates(SymbolRef Atom, SymbolRef Made) {
+  return Atom->getType()->isIntegralOrEnumerationType() &&
+         (!isa<SymbolConjured>(Atom) ||
+          cast<SymbolData>(Atom)->getSymbolID() <
+              cast<SymbolData>(Made)->getSymbolID());
+}
+
+/// The condition may be how the program knows which ranks have the handle.
+bool mayTestMembership(const PathState &Path, SymbolRef Condition,
+                       Activity Guarded, SymbolRef Made, const Handle &Record) {
+  if (Record.Unsure != Handle::OnlyMembers &&
+      Record.Unsure != Handle::OnlySurplusRanks)
+    return false;
+  SmallVector<SymbolRef> Atoms = atomsOf(Condition);
+  if (llvm::any_of(Atoms, [&](SymbolRef Atom) {
+        return Path.session().Current->Ranks.contains(Atom);
+      }))
+    return true;
+  if (Record.Unsure != Handle::OnlyMembers)
+    return false;
+  if (!Condition || has(Guarded, Activity::Releases))
+    return true;
+  if (Record.Status)
+    return shareAtoms(Condition, Record.Status);
+  return llvm::any_of(Atoms,
+                      [&](SymbolRef Atom) { return predates(Atom, Made); });
+}
+
+/// The analyzer's solver knows one value plus a constant, and single masks.
+bool isBeyondSolver(SymbolRef Condition) {
+  for (SymbolRef Part : Condition->symbols())
+    if (const auto *Operation = dyn_cast<BinarySymExpr>(Part)) {
+      BinaryOperatorKind Op = Operation->getOpcode();
+      if (isa<SymSymExpr>(Part) ||
+          !(BinaryOperator::isComparisonOp(Op) ||
+            BinaryOperator::isAdditiveOp(Op) || Op == BO_And))
+        return true;
+    }
+  return false;
+}
+
+/// What the path has assumed may well decide the condition.
+bool mayBeImplied(const PathState &Path, SymbolRef Condition) {
+  if (llvm::any_of(atomsOf(Condition), [&](SymbolRef Atom) {
+        return Path.session().Current->Guesses.contains(Atom);
+      }))
+    return true;
+  bool Hard = Condition && isBeyondSolver(Condition);
+  unsigned Count = 0;
+  for (const Step *Past = Path.lastStep(); Past && Count < StepsSearched;
+       Past = Past->Previous, ++Count)
+    if (Past->Assumed && shareAtoms(Condition, Past->Assumed) &&
+        (Hard || isBeyondSolver(Past->Assumed)))
+      return true;
+  return false;
+}
+
+/// What the releasing calls in the branches of the condition's `if` are given.
+Reach releasedUnder(const PathState &Path, const Expr &Condition) {
+  const Stmt *Branch = &Condition;
+  while (isa_and_nonnull<Expr>(Branch))
+    Branch = Path.frame()->getParentMap().getParent(Branch);
+  if (!isa_and_nonnull<IfStmt>(Branch))
+    return {};
+  SmallVector<SVal> Given;
+  auto Add = [&](const Stmt &Part) {
+    const auto *Reference = dyn_cast<DeclRefExpr>(&Part);
+    const auto *Method = dyn_cast<CXXMethodDecl>(Path.frame()->getDecl());
+    if (Reference && isa<VarDecl>(Reference->getDecl()))
+      Given.push_back(Path.state()->getLValue(
+          cast<VarDecl>(Reference->getDecl()), Path.frame()));
+    else if (Method && isa<CXXThisExpr>(Part))
+      Given.push_back(Path.values().getCXXThis(Method, Path.frame()));
+  };
+  forEachStmt(Branch, [&](const Stmt &Part) {
+    if (has(Path.session().Code.ownActivityOf(Part), Activity::Releases))
+      forEachStmt(&Part, Add);
+  });
+  return Path.reachableFrom(Given);
+}
+
+/// A release may be under a condition that means the same as the creation's.
+void doubtCorrelation(PathState &Path, const Expr &Condition) {
+  Reach Released = releasedUnder(Path, Condition);
+  for (auto [Symbol, Record] : Path.handles())
+    if (Record.Owned && Released.Symbols.contains(Symbol) &&
+        (Record.Origin->Loops ||
+         (Record.Origin->When && isConditional(*Record.Origin->When))))
+      Path.giveUp(Symbol);
+  Path.forgetHomes([&](const MemRegion *Place, const Home &Held) {
+    const Handle *Known = Path.find(Held.Value);
+    return (!Known || Known->State != Handle::Live) &&
+           Released.Objects.contains(Place->getBaseRegion());
+  });
+}
+
+} // namespace
+
+void weighFork(PathState &Path, const Expr &Condition, Activity Guarded) {
+  SymbolRef Value = Path.valueOf(Condition).getAsSymbol();
+  for (SymbolRef Atom : atomsOf(Value)) {
+    if (const Handle *Known = Path.handles().lookup(Atom);
+        Known && Known->Kind != model::HandleKind::Memory)
+      Path.forget(Path.values().makeSymbolVal(Atom));
+    for (auto [Subject, TellsOwnership] :
+         Path.session().Current->Inspections.lookup(Atom))
+      if (TellsOwnership || has(Guarded, Activity::Releases))
+        Path.forget(Subject);
+  }
+  if (has(Guarded, Activity::Releases) && Path.passedGuard() &&
+      mayBeImplied(Path, Value))
+    doubtCorrelation(Path, Condition);
+
+  for (auto [Symbol, Known] : Path.handles()) {
+    Handle Record = Known;
+    if (mayTestMembership(Path, Value, Guarded, Symbol, Record)) {
+      if (Record.State == Handle::Null)
+        Record.Unsure = Handle::OnlySurplusRanks;
+      Record.Owned = false;
+    }
+    // The program has looked at the status, and has gone on to other things.
+    if (Record.Unsure == Handle::MayHaveFailed &&
+        Record.Status->getType()->isSpecificBuiltinType(BuiltinType::Int) &&
+        Path.integerOf(Path.values().makeSymbolVal(Record.Status)) == 0)
+      Record.Unsure = Handle::Certain;
+    if (Record != Known)
+      Path.set(Symbol, Record);
+  }
+}
+
+void assumeUnwrittenStatics(PathState &Path, SVal Condition) {
+  for (SymbolRef Atom : atomsOf(Condition.getAsSymbol())) {
+    const auto *Place = dyn_cast_or_null<VarRegion>(Atom->getOriginRegion());
+    const VarDecl *Variable = Place ? Place->getDecl() : nullptr;
+    if (!Variable || !Variable->isFileVarDecl() ||
+        Variable->isExternallyVisible() ||
+        !Variable->getType()->isIntegralOrEnumerationType() ||
+        Variable->getType().isVolatileQualified())
+      continue;
+    Expr::EvalResult First;
+    const Expr *Initializer = Variable->getAnyInitializer();
+    if ((Initializer &&
+         !Initializer->EvaluateAsInt(First, Path.session().Context)) ||
+        !Path.session().Unit.isOnlyRead(*Variable))
+      continue;
+    SVal Value = Initializer ? Path.values().makeIntVal(First.Val.getInt())
+                             : Path.values().makeZeroVal(Variable->getType());
+    Path.assume(Path.values().evalEQ(Path.state(),
+                                     Path.values().makeSymbolVal(Atom), Value),
+                true);
+  }
+}
+
+} // namespace mpilint::path

@@ -1,0 +1,20 @@
+// Where the analyzer thinks that a condition can go either way, the program may
+// know better. These rules give up the handles that such a fork puts in doubt.
+
+#ifndef MPILINT_PATH_FORKS_H
+#define MPILINT_PATH_FORKS_H
+
+#include "checkers/path/PathState.h"
+
+namespace mpilint::path {
+
+/// Guarded is what happens in the code that the condition runs or skips.
+void weighFork(PathState &Path, const Expr &Condition, Activity Guarded);
+
+/// Gives the condition's static variables that nothing writes their first
+/// value.
+void assumeUnwrittenStatics(PathState &Path, SVal Condition);
+
+} // namespace mpilint::path
+
+#endif
