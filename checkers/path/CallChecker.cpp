@@ -55,10 +55,8 @@ bool isLeftToAnalyzer(const CallEvent &Event) {
          !Event.getOriginExpr();
 }
 
-bool neverReturns(const CallSite &Call) {
-  const program::CallEffects *Summary = Call.callee().Effects;
-  if ((Summary && Summary->NeverReturns) ||
-      (Call.function() && Call.function()->isNoReturn()))
+bool neverReturns(const CallSite &Call, Callees &Code) {
+  if (Code.neverReturns(Call.function()))
     return true;
   const auto *Through = dyn_cast_or_null<CallExpr>(Call.expression());
   return Through &&
@@ -218,12 +216,12 @@ void CallChecker::checkPreCall(const CallEvent &Event,
   PathState Path(Shared, C);
   CallSite Call(Event, Shared.Code);
   if (const FunctionDecl *Definition = bodyToEnter(Path, Call);
-      Definition && !neverReturns(Call))
+      Definition && !neverReturns(Call, Shared.Code))
     return Shared.Inlining.markMayInline(Definition);
   if (const Decl *Runs = Event.getRuntimeDefinition().getDecl())
     Shared.Inlining.markShouldNotInline(Runs);
 
-  if (neverReturns(Call)) {
+  if (neverReturns(Call, Shared.Code)) {
     if (isLibraryCall(Call, "exit") &&
         Path.integerOf(Call.arguments().front()) == 0)
       checkLeaksAtExit(Path, *Call.expression());

@@ -91,6 +91,12 @@ Callee Callees::resolve(const FunctionDecl *Function) {
   return Result;
 }
 
+bool Callees::neverReturns(const FunctionDecl *Function) {
+  const program::CallEffects *Summary = resolve(Function).Effects;
+  return (Summary && Summary->NeverReturns) ||
+         (Function && Function->isNoReturn());
+}
+
 Activity Callees::activityOfCall(const FunctionDecl *Function) {
   if (!Function)
     return Activity::CallsUnknown;

@@ -48,6 +48,8 @@ public:
 
   Callee resolve(const FunctionDecl *Function);
 
+  bool neverReturns(const FunctionDecl *Function);
+
   /// Of the statement and all that is in it.
   Activity activityOf(const Stmt *Code);
   /// Of the statement without its operands.

@@ -121,6 +121,15 @@ public:
     const Expr *Core = Condition.IgnoreParenImpCasts();
     for (const Expr *Inner; (Inner = unwrap(*Core));)
       Core = Inner->IgnoreParenImpCasts();
+    if (const auto *Overloaded = dyn_cast<CXXOperatorCallExpr>(Core);
+        Overloaded && (Overloaded->getOperator() == OO_EqualEqual ||
+                       Overloaded->getOperator() == OO_ExclaimEqual)) {
+      Negated ^= Overloaded->getOperator() == OO_ExclaimEqual;
+      Stable = false;
+      for (const Expr *Operand : Overloaded->arguments())
+        add(Operand);
+      return;
+    }
     const auto *Comparison = dyn_cast<BinaryOperator>(Core);
     if (!Comparison || !Comparison->isComparisonOp()) {
       add(Core);
@@ -145,6 +154,8 @@ public:
 private:
   /// The x of !x, x == 0 and x != 0.
   const Expr *unwrap(const Expr &Value) {
+    if (const auto *Rewritten = dyn_cast<CXXRewrittenBinaryOperator>(&Value))
+      return Rewritten->getSemanticForm();
     if (const auto *Not = dyn_cast<UnaryOperator>(&Value);
         Not && Not->getOpcode() == UO_LNot) {
       Negated = !Negated;

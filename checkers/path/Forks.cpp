@@ -68,8 +68,34 @@ bool isBeyondSolver(SymbolRef Condition) {
   return false;
 }
 
+/// Both call something with one object, as `v.empty()` and `i < v.size()` do.
+bool askOfTheSameObject(const Stmt &A, const Stmt &B) {
+  auto Subjects = [](const Stmt &Condition) {
+    llvm::SmallPtrSet<const Decl *, 4> Found;
+    auto Add = [&](const Stmt &Part) {
+      const ValueDecl *Named = nullptr;
+      if (const auto *Reference = dyn_cast<DeclRefExpr>(&Part))
+        Named = Reference->getDecl();
+      else if (const auto *Member = dyn_cast<MemberExpr>(&Part))
+        Named = Member->getMemberDecl();
+      if (Named && Named->getType().getNonReferenceType()->isRecordType())
+        Found.insert(Named);
+    };
+    forEachStmt(&Condition, [&](const Stmt &Part) {
+      if (isa<CallExpr>(Part))
+        forEachStmt(&Part, Add);
+    });
+    return Found;
+  };
+  auto OfA = Subjects(A);
+  return !OfA.empty() && llvm::any_of(Subjects(B), [&](const Decl *Each) {
+    return OfA.contains(Each);
+  });
+}
+
 /// What the path has assumed may well decide the condition.
-bool mayBeImplied(const PathState &Path, SymbolRef Condition) {
+bool mayBeImplied(const PathState &Path, const Expr &Test) {
+  SymbolRef Condition = Path.valueOf(Test).getAsSymbol();
   if (llvm::any_of(atomsOf(Condition), [&](SymbolRef Atom) {
         return Path.session().Current->Guesses.contains(Atom);
       }))
@@ -78,8 +104,9 @@ bool mayBeImplied(const PathState &Path, SymbolRef Condition) {
   unsigned Count = 0;
   for (const Step *Past = Path.lastStep(); Past && Count < StepsSearched;
        Past = Past->Previous, ++Count)
-    if (Past->Assumed && shareAtoms(Condition, Past->Assumed) &&
-        (Hard || isBeyondSolver(Past->Assumed)))
+    if (Past->Assumed && shareAtoms(Condition, Past->Assumed)
+            ? Hard || isBeyondSolver(Past->Assumed)
+            : Past->Assumed && askOfTheSameObject(Test, *Past->At))
       return true;
   return false;
 }
@@ -137,7 +164,7 @@ void weighFork(PathState &Path, const Expr &Condition, Activity Guarded) {
         Path.forget(Subject);
   }
   if (has(Guarded, Activity::Releases) && Path.passedGuard() &&
-      mayBeImplied(Path, Value))
+      mayBeImplied(Path, Condition))
     doubtCorrelation(Path, Condition);
 
   for (auto [Symbol, Known] : Path.handles()) {

@@ -59,15 +59,73 @@ void reportLost(PathState &Path, const Step *End,
   }
 }
 
-bool mentions(const Stmt *Code, const VarDecl *Variable, SourceLocation After,
-              const SourceManager &Sources) {
-  bool Found = false;
-  forEachStmt(Code, [&](const Stmt &Part) {
-    const auto *Reference = dyn_cast<DeclRefExpr>(&Part);
-    Found |= Reference && Reference->getDecl() == Variable &&
-             Sources.isBeforeInTranslationUnit(After, Part.getBeginLoc());
-  });
-  return Found;
+/// The code that may run after the try block has thrown.
+class Aftermath {
+public:
+  Aftermath(const CXXTryStmt &Try, const StackFrameContext &Frame,
+            Session &Shared) {
+    bool FallsThrough = false;
+    for (unsigned Index = 0; Index < Try.getNumHandlers(); ++Index) {
+      const auto *Handler =
+          cast<CompoundStmt>(Try.getHandler(Index)->getHandlerBlock());
+      const Stmt *Last = Handler->body_back();
+      if (const auto *Value = dyn_cast_or_null<Expr>(Last))
+        Last = Value->IgnoreImplicit();
+      FallsThrough |= !isa_and_nonnull<ReturnStmt, CXXThrowExpr>(Last);
+      forEachStmt(Handler, [&](const Stmt &Part) {
+        note(Part);
+        if (const auto *Call = dyn_cast<CallExpr>(&Part))
+          Aborts |= Shared.Code.neverReturns(Call->getDirectCallee());
+      });
+    }
+    if (!FallsThrough)
+      return;
+    // A loop around it brings earlier code round again.
+    SourceLocation From = Try.getEndLoc();
+    for (const Stmt *Outer = &Try; Outer;
+         Outer = Frame.getParentMap().getParent(Outer))
+      if (isa<ForStmt, WhileStmt, DoStmt, CXXForRangeStmt>(Outer))
+        From = Outer->getBeginLoc();
+    const SourceManager &Sources = Shared.Context.getSourceManager();
+    forEachStmt(Frame.getDecl()->getBody(), [&](const Stmt &Part) {
+      const auto *Reference = dyn_cast<DeclRefExpr>(&Part);
+      if (Reference && Reference->getDecl()->getLocation().isValid() &&
+          Sources.isBeforeInTranslationUnit(From, Part.getBeginLoc()) &&
+          Sources.isBeforeInTranslationUnit(Reference->getDecl()->getLocation(),
+                                            Try.getBeginLoc()))
+        note(Part);
+    });
+  }
+
+  bool aborts() const { return Aborts; }
+  bool mentions(const VarDecl *Variable) const {
+    return Mentioned.contains(Variable);
+  }
+
+private:
+  void note(const Stmt &Part) {
+    if (const auto *Reference = dyn_cast<DeclRefExpr>(&Part))
+      Mentioned.insert(Reference->getDecl());
+  }
+
+  llvm::SmallPtrSet<const Decl *, 16> Mentioned;
+  bool Aborts = false;
+};
+
+/// An object whose constructor throws is not destroyed, so its own fields are
+/// lost.
+void abandonConstruction(PathState &Path, const StackFrameContext &Frame) {
+  const auto *Constructor = dyn_cast<CXXConstructorDecl>(Frame.getDecl());
+  if (!Constructor || Constructor->isDelegatingConstructor())
+    return;
+  const MemRegion *This =
+      Path.read(Path.values().getCXXThis(Constructor, &Frame).getRegion())
+          .getAsRegion();
+  for (auto [Place, Held] : Path.homes())
+    if (const auto *Field = dyn_cast<FieldRegion>(arrayOf(Place));
+        This && Field && isWithin(Place, This) &&
+        Field->getDecl()->getParent() == Constructor->getParent())
+      Path.dropHome(Place);
 }
 
 /// The innermost try block around the statement.
@@ -135,7 +193,11 @@ void checkLeaksAtExit(PathState Path, const Expr &Exit) {
 void checkLeaksAtThrow(PathState Path, const CXXThrowExpr &Throw) {
   const StackFrameContext *Catcher = Path.frame();
   const CXXTryStmt *Try = tryAround(&Throw, Catcher->getParentMap());
-  while (!Try && !Catcher->inTopFrame()) {
+  Path.checkHomes();
+  while (!Try) {
+    abandonConstruction(Path, *Catcher);
+    if (Catcher->inTopFrame())
+      break;
     const Stmt *Call = Catcher->getCallSite();
     Catcher = Catcher->getParent()->getStackFrame();
     Try = tryAround(Call, Catcher->getParentMap());
@@ -144,7 +206,9 @@ void checkLeaksAtThrow(PathState Path, const CXXThrowExpr &Throw) {
   if (!Try && isMain(Catcher))
     return;
 
-  const SourceManager &Sources = Path.session().Context.getSourceManager();
+  std::optional<Aftermath> After;
+  if (Try && After.emplace(*Try, *Catcher, Path.session()).aborts())
+    return;
   auto MayBeReleasedLater = [&](const VarRegion &Variable) {
     if (Variable.getValueType().isDestructedType() &&
         !elementsOfVector(Path, &Variable))
@@ -153,9 +217,7 @@ void checkLeaksAtThrow(PathState Path, const CXXThrowExpr &Throw) {
     if (!Try || !Frame)
       return false;
     return Frame->isParentOf(Catcher) ||
-           (Frame == Catcher &&
-            mentions(Frame->getDecl()->getBody(), Variable.getDecl(),
-                     Try->getTryBlock()->getEndLoc(), Sources));
+           (Frame == Catcher && After->mentions(Variable.getDecl()));
   };
   // The analyzer runs neither handlers nor the destructors of unwinding.
   SmallVector<SVal> Survivors;

@@ -85,6 +85,10 @@ void WriteFinder::visitAssignment(const BinaryOperator &Assignment) {
 void WriteFinder::visitCall(const FunctionDecl *Function, const Expr *This,
                             ArrayRef<const Expr *> Arguments) {
   Callee Target = Code.resolve(Function);
+  if (const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Function);
+      Method && Method->getParent()->isLambda() && !Arguments.empty() &&
+      has(Code.activityOfCall(Method), Activity::Changes))
+    add({Arguments.front(), false, LoopWrite::None, LoopWrite::Lost});
   SmallVector<const Expr *> All;
   if (This || isa_and_nonnull<CXXConstructorDecl>(Function))
     All.push_back(This);

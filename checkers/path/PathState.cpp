@@ -315,13 +315,18 @@ void PathState::freeMemory(const MemRegion *Object, const Stmt &At) {
   for (auto [Place, Held] : homes()) {
     if (Place->getBaseRegion() != Object->getBaseRegion())
       continue;
-    State = State->remove<Homes>(Place);
+    dropHome(Place);
     if (const Handle *Known = find(Held.Value); Known && Known->Owned) {
       Handle Record = *Known;
       Record.Event = addStep(Step::FreesMemory, &At);
       set(symbolOf(Held.Value), Record);
     }
   }
+}
+
+void PathState::dropHome(const MemRegion *Place) {
+  State = State->remove<Homes>(Place);
+  write(Place, UnknownVal());
 }
 
 bool PathState::isShared(const MemRegion *Place) const {

@@ -96,6 +96,8 @@ public:
   /// Gives up the handles in those homes and makes the homes unknown. Tells
   /// whether there were any.
   bool forgetHomes(HomeFilter Chosen);
+  /// The place ceases to exist, and its handle stays as it is.
+  void dropHome(const MemRegion *Place);
   void freeMemory(const MemRegion *Object, const Stmt &At);
   /// Code outside the explored function can reach it.
   bool isShared(const MemRegion *Place) const;

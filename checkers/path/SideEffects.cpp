@@ -6,6 +6,7 @@
 // That only ever removes paths.
 
 #include "checkers/path/CallSite.h"
+#include "checkers/path/Vectors.h"
 
 namespace mpilint::path {
 namespace {
@@ -172,7 +173,8 @@ bool escapeToSummarised(PathState &Path, const CallSite &Call) {
 void giveUpAliases(PathState &Path, model::HandleKind Kind) {
   for (auto [Place, Held] : Path.homes())
     if (const Handle *Alias = Path.find(Held.Value);
-        Alias && Alias->Kind == Kind && Path.isShared(Place))
+        Alias && Alias->Kind == Kind &&
+        (Path.isShared(Place) || isAppended(Path, Place)))
       Path.giveUp(symbolOf(Held.Value));
   for (auto [Symbol, Alias] : Path.handles())
     if (Alias.Kind == Kind && Alias.CopiedInBulk)

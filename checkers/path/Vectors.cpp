@@ -4,7 +4,7 @@ namespace mpilint::path {
 namespace {
 
 /// The size is not tracked, so appended elements go far beyond the indexed.
-constexpr uint64_t FirstAppended = 1 << 20;
+constexpr int64_t FirstAppended = 1 << 20;
 
 /// Null unless the object is a local vector that could hold handles.
 QualType elementTypeOf(const MemRegion *Object) {
@@ -21,9 +21,15 @@ QualType elementTypeOf(const MemRegion *Object) {
              : QualType();
 }
 
-const MemRegion *pointerIn(const PathState &Path, const MemRegion *Vector) {
-  return Path.state()->getStateManager().getStoreManager().GetElementZeroRegion(
-      cast<SubRegion>(Vector), Path.session().Context.VoidPtrTy);
+/// The vector's own memory stands for two pointers.
+enum Member : uint8_t { Start, LastAppended };
+
+const MemRegion *pointerIn(const PathState &Path, const MemRegion *Vector,
+                           Member Which = Start) {
+  ASTContext &Context = Path.session().Context;
+  return Path.values().getRegionManager().getElementRegion(
+      Context.VoidPtrTy, Path.values().makeArrayIndex(Which),
+      cast<SubRegion>(Vector), Context);
 }
 
 SVal elementAt(const PathState &Path, const MemRegion *Vector, SVal Index) {
@@ -32,36 +38,29 @@ SVal elementAt(const PathState &Path, const MemRegion *Vector, SVal Index) {
       loc::MemRegionVal(elementsOfVector(Path, Vector)));
 }
 
-/// The highest element that holds a handle.
-const ElementRegion *lastHome(const PathState &Path,
-                              const MemRegion *Elements) {
-  const ElementRegion *Last = nullptr;
-  for (auto [Place, Held] : Path.homes())
-    if (const auto *Element = dyn_cast<ElementRegion>(Place);
-        Element && Element->getSuperRegion() == Elements &&
-        (!Last || Path.integerOf(Element->getIndex()) >
-                      Path.integerOf(Last->getIndex())))
-      Last = Element;
-  return Last;
+bool holdsHandles(const PathState &Path, const MemRegion *Elements) {
+  return llvm::any_of(Path.homes(), [&](auto &Entry) {
+    return Entry.first->getBaseRegion() == Elements;
+  });
 }
 
-bool append(PathState &Path, const CallSite &Call) {
+const ElementRegion *lastAppended(const PathState &Path,
+                                  const MemRegion *Vector) {
+  return dyn_cast_or_null<ElementRegion>(
+      Path.read(pointerIn(Path, Vector, LastAppended)).getAsRegion());
+}
+
+void append(PathState &Path, const CallSite &Call) {
   const MemRegion *Vector = Call.arguments()[0].getAsRegion();
-  SVal Value = Call.valueOf(Path, {1, 1});
-  if (!Path.find(Value))
-    return false;
-  const ElementRegion *Last = lastHome(Path, elementsOfVector(Path, Vector));
-  uint64_t Index = FirstAppended;
-  if (Last)
-    Index = std::max<int64_t>(Index,
-                              Path.integerOf(Last->getIndex()).value_or(0) + 1);
-  Path.store(elementAt(Path, Vector, Path.values().makeArrayIndex(Index))
-                 .getAsRegion(),
-             Value, Call.expression());
-  // It will be read back under another index.
-  Path.update(symbolOf(Value),
-              [](Handle &Record) { Record.CopiedInBulk = true; });
-  return true;
+  const ElementRegion *Last = lastAppended(Path, Vector);
+  int64_t Index =
+      Last ? Path.integerOf(Last->getIndex()).value_or(0) + 1 : FirstAppended;
+  SVal Element = elementAt(Path, Vector, Path.values().makeArrayIndex(Index));
+  Path.write(pointerIn(Path, Vector, LastAppended), Element);
+  Path.store(Element.getAsRegion(), Call.valueOf(Path, {1, 1}),
+             Call.expression());
+  if (Call.expression()->isGLValue())
+    Path.setValue(*Call.expression(), Element);
 }
 
 } // namespace
@@ -77,7 +76,13 @@ const MemRegion *elementsOfVector(const PathState &Path,
 
 void detachElements(PathState &Path, const MemRegion *Vector) {
   if (elementsOfVector(Path, Vector))
-    Path.write(pointerIn(Path, Vector), UnknownVal());
+    for (Member Which : {Start, LastAppended})
+      Path.write(pointerIn(Path, Vector, Which), UnknownVal());
+}
+
+bool isAppended(const PathState &Path, const MemRegion *Place) {
+  const auto *Element = dyn_cast<ElementRegion>(Place);
+  return Element && Path.integerOf(Element->getIndex()) >= FirstAppended;
 }
 
 bool evalVectorCall(PathState &Path, const CallSite &Call) {
@@ -103,13 +108,22 @@ bool evalVectorCall(PathState &Path, const CallSite &Call) {
                   elementAt(Path, Vector, Path.values().makeZeroArrayIndex()));
   } else if (Name == "size" || Name == "empty") {
     SVal Answer = Path.fresh(Site.getType());
-    if (lastHome(Path, Elements))
+    if (holdsHandles(Path, Elements))
       Path.assume(Answer, Name == "size");
     Path.setValue(Site, Answer);
-  } else if (Name == "push_back") {
-    return append(Path, Call);
+  } else if (Name == "push_back" || Name == "emplace_back") {
+    // A vector of pointers keeps what they point to within reach.
+    if (Call.valueOf(Path, {1, 1}).getAsRegion() &&
+        !Path.find(Call.valueOf(Path, {1, 1})))
+      Path.share(Path.reachableFrom(Call.valueOf(Path, {1, 1})));
+    append(Path, Call);
+  } else if (Name == "back" && lastAppended(Path, Vector)) {
+    Path.setValue(Site, loc::MemRegionVal(lastAppended(Path, Vector)));
+  } else if (Name == "clear") {
+    Path.freeMemory(Elements, Site);
   } else {
-    return Name == "reserve" || (Name == "resize" && !lastHome(Path, Elements));
+    return Name == "reserve" ||
+           (Name == "resize" && !holdsHandles(Path, Elements));
   }
   return true;
 }

@@ -15,6 +15,9 @@ bool evalVectorCall(PathState &Path, const CallSite &Call);
 /// Keeps the elements out of the reach of the vector's destructor.
 void detachElements(PathState &Path, const MemRegion *Vector);
 
+/// The element will be read back under another index.
+bool isAppended(const PathState &Path, const MemRegion *Place);
+
 /// Null unless the object is a modelled vector.
 const MemRegion *elementsOfVector(const PathState &Path,
                                   const MemRegion *Vector);

@@ -183,6 +183,13 @@ struct Written {
 };
 using WrittenPlaces = llvm::MapVector<const MemRegion *, Written>;
 
+bool isClosure(const MemRegion *Place) {
+  const auto *Typed = dyn_cast<TypedValueRegion>(Place);
+  const CXXRecordDecl *Class =
+      Typed ? Typed->getValueType()->getAsCXXRecordDecl() : nullptr;
+  return Class && Class->isLambda();
+}
+
 WrittenPlaces writtenBy(const PathState &Path, const Loop &Shape) {
   WrittenPlaces All;
   for (const LoopWrite &Write : Shape.Writes) {
@@ -196,6 +203,11 @@ WrittenPlaces writtenBy(const PathState &Path, const Loop &Shape) {
     if (const auto *Variable = dyn_cast<VarRegion>(Place->getBaseRegion());
         Variable && Shape.Declared.contains(Variable->getDecl()))
       continue;
+    if (isClosure(Place) && Write.Handles == LoopWrite::Lost)
+      for (const MemRegion *Captured :
+           Path.reachableFrom(loc::MemRegionVal(Place)).Objects)
+        if (isa<VarRegion>(Captured) && !isClosure(Captured))
+          All[Captured] = {LoopWrite::Any, LoopWrite::Lost};
     if (const MemRegion *Elements = elementsOfVector(Path, Place))
       Place = Elements;
     LoopWrite::Change How = Write.How;
@@ -264,6 +276,14 @@ void trustLoop(PathState &Path, const Loop &Shape) {
     return (!Known || Known->State == Handle::Null) &&
            writtenAt(Place, All).How != LoopWrite::None;
   });
+}
+
+/// A number of handles is never negative, so a sum of two is zero only if both
+/// are.
+void assumeCountedUp(PathState &Path, const Loop &Shape) {
+  if (Shape.Bound && Shape.Bound->getOpcode() == BO_LT &&
+      Peek(Path, Shape).value(*Shape.Bound->getLHS()).isZeroConstant())
+    Path.assumeCount(Peek(Path, Shape).value(*Shape.Bound->getRHS()), 0);
 }
 
 /// Says that a counter has gone on from where it was, and has not overflowed.
@@ -369,8 +389,10 @@ const CFGBlock *followLoops(PathState &Path, const FunctionShape &Shape,
       widen(Path, *Entered, /*SkipsPasses=*/true);
       return followLoops(Path, Shape, *Entered->OnlyExit);
     }
-    if (changesHandles(*Entered))
+    if (changesHandles(*Entered)) {
       trustLoop(Path, *Entered);
+      assumeCountedUp(Path, *Entered);
+    }
   }
   Path.setLoops(Path.session().keep(Active));
   return &To;
