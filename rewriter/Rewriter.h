@@ -4,6 +4,7 @@
 #define MPILINT_REWRITER_REWRITER_H
 
 #include "checkers/program/Analysis.h"
+#include "rewriter/Survey.h"
 
 namespace clang {
 class ASTContext;
@@ -14,9 +15,19 @@ namespace mpilint::rewriter {
 
 /// Gives each finding that this unit can mend a Repair no riskier than Limit,
 /// or else a WhyNotFixed. Findings that belong to other units stay as they are.
+/// Where fixes share a place, the first finding gets the edits of all, and the
+/// others get a Repair with none. A finding has both if a leak remains.
+/// Fields and globals are freed only with a survey of them.
 void attachFixes(clang::ASTContext &Context, clang::Preprocessor &Macros,
                  const program::UnitPlan &Plan, report::Safety Limit,
-                 llvm::MutableArrayRef<report::Finding> Findings);
+                 llvm::MutableArrayRef<report::Finding> Findings,
+                 const Survey *Owners = nullptr);
+
+/// One line for a finding that no unit had anything to say about.
+std::string whyNotAttempted(const report::Finding &Found);
+
+void surveyUnit(clang::ASTContext &Context, clang::Preprocessor &Macros,
+                const program::UnitPlan &Plan, Survey &Owners);
 
 } // namespace mpilint::rewriter
 

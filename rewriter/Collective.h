@@ -1,0 +1,18 @@
+// Whether all the ranks that created a handle free it together.
+
+#ifndef MPILINT_REWRITER_COLLECTIVE_H
+#define MPILINT_REWRITER_COLLECTIVE_H
+
+#include "rewriter/Trace.h"
+
+namespace mpilint::rewriter {
+
+/// Any branch may differ between ranks, unless the program is right only if it
+/// does not. Where one decides between frees, no rank may go without its free,
+/// or wait for another on the way to it. States has the new frees in it.
+bool ranksFreeTogether(const Trace &States, const Timeline &Line,
+                       const FlowGraph &Flow, const std::set<NodeId> &Frees);
+
+} // namespace mpilint::rewriter
+
+#endif

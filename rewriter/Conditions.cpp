@@ -1,0 +1,313 @@
+#include "rewriter/Conditions.h"
+
+using namespace clang;
+
+namespace mpilint::rewriter {
+
+std::optional<bool> Bound::equals(int64_t Other) const {
+  if (Is == Equal)
+    return Value == Other;
+  if (Is == Differs && Value == Other)
+    return false;
+  return std::nullopt;
+}
+
+bool intersect(Knowledge &Kept, const Knowledge &Other) {
+  bool Changed = false;
+  for (auto Entry = Kept.begin(); Entry != Kept.end();) {
+    auto Found = Other.find(Entry->first);
+    Bound Mine = Entry->second;
+    Bound Theirs = Found == Other.end() ? Bound() : Found->second;
+    Bound Both{.IsStatus = Mine.IsStatus && Theirs.IsStatus};
+    if (Mine.Is == Theirs.Is && Mine.Value == Theirs.Value)
+      Both = {Mine.Is, Mine.Value, Both.IsStatus};
+    else if (Mine.equals(0) == false && Theirs.equals(0) == false)
+      Both.Is = Bound::Differs;
+    Changed |= Both != Mine;
+    Entry->second = Both;
+    Entry = Both == Bound() ? Kept.erase(Entry) : std::next(Entry);
+  }
+  return Changed;
+}
+
+std::optional<SmallVector<const VarDecl *, 2>>
+variablesReadBy(const Expr &Value, UnitView &Unit) {
+  if (Value.HasSideEffects(Unit.Context, /*IncludePossibleEffects=*/true))
+    return std::nullopt;
+  SmallVector<const VarDecl *, 2> Reads;
+  forEachWithin(&Value, [&](const Stmt &Part) {
+    if (const auto *Reference = dyn_cast<DeclRefExpr>(&Part))
+      if (const VarDecl *Variable = variableOf(Reference))
+        Reads.push_back(Variable);
+  });
+  return Reads;
+}
+
+std::string spellCondition(const Expr &Condition, bool Holds, UnitView &Unit) {
+  const Expr *Core = Condition.IgnoreParenImpCasts();
+  std::string Text = Unit.textOf(Core->getSourceRange());
+  if (Text.empty())
+    return Text;
+  const auto *Binary = dyn_cast<BinaryOperator>(Core);
+  bool Compound = Binary || isa<AbstractConditionalOperator>(Core);
+  if (Holds && (!Compound || (Binary && Binary->getOpcode() <= BO_LAnd)))
+    return Text;
+  return (Holds ? "" : "!") + (Compound ? "(" + Text + ")" : Text);
+}
+
+Conditions::Conditions(const FlowGraph &Flow) : Flow(Flow) {}
+
+const std::vector<NodeId> *Conditions::writesOf(const VarDecl &Variable) {
+  auto [Entry, IsNew] = Writes.try_emplace(&Variable);
+  std::optional<std::vector<NodeId>> &Nodes = Entry->second;
+  if (!IsNew || !Variable.getType()->isScalarType() ||
+      !isPrivate({&Variable}, Flow))
+    return Nodes ? &*Nodes : nullptr;
+  std::vector<NodeId> Found;
+  if (std::optional<NodeId> Declared = Flow.nodeOf(Variable))
+    Found.push_back(*Declared);
+  for (const Access &One : accessesOf(Variable, Flow, false)) {
+    bool Lent = One.Does == Touch::Passed && One.As.Depth == 1;
+    if (One.Does == Touch::Exposed)
+      return nullptr;
+    if (Lent && !facts::handleKindOf(Variable.getType())) {
+      const CallView &Call = *Flow[One.At].Call;
+      if (Call.From != facts::Origin::Inert &&
+          (!Call.mpi() || Call.pendingOn()))
+        return nullptr;
+    }
+    if (Lent || One.Does == Touch::Assigned)
+      Found.push_back(One.At);
+  }
+  Nodes = std::move(Found);
+  return &*Nodes;
+}
+
+TermId Conditions::resultOf(const Expr &Call) {
+  auto [Entry, IsNew] = ByAddress.try_emplace(&Call, Terms.size());
+  if (IsNew)
+    Terms.push_back({.IsCall = true});
+  return Entry->second;
+}
+
+TermId Conditions::termOf(const VarDecl &Variable) {
+  auto [Entry, IsNew] = ByAddress.try_emplace(&Variable, Terms.size());
+  if (IsNew)
+    Terms.push_back({.Reads = {&Variable}, .ReadsMemory = !writesOf(Variable)});
+  return Entry->second;
+}
+
+/// Strips what does not change whether an integer is zero.
+static const Expr *coreOf(const Expr &Value, const ASTContext &Context) {
+  const Expr *Core = Value.IgnoreParens();
+  if (const auto *Cast = dyn_cast<CastExpr>(Core)) {
+    QualType From = Cast->getSubExpr()->getType(), To = Cast->getType();
+    if (Cast->getCastKind() == CK_LValueToRValue ||
+        Cast->getCastKind() == CK_NoOp ||
+        (Cast->getCastKind() == CK_IntegralCast &&
+         Context.getIntWidth(To) >= Context.getIntWidth(From)))
+      return coreOf(*Cast->getSubExpr(), Context);
+  }
+  if (const auto *Full = dyn_cast<FullExpr>(Core))
+    return coreOf(*Full->getSubExpr(), Context);
+  const auto *Binary = dyn_cast<BinaryOperator>(Core);
+  if (Binary && Binary->isAssignmentOp())
+    return coreOf(*Binary->getLHS(), Context);
+  return Core;
+}
+
+std::optional<TermId> Conditions::termOf(const Expr &Value) {
+  ASTContext &Context = Flow.Unit.Context;
+  const Expr *Core = coreOf(Value, Context);
+  if (isa<CallExpr>(Core))
+    return resultOf(*Core);
+  auto Reads = variablesReadBy(*Core, Flow.Unit);
+  if (!Reads || Core->getType().isVolatileQualified())
+    return std::nullopt;
+  if (isa<DeclRefExpr>(Core) && !Reads->empty())
+    return termOf(*Reads->front());
+  llvm::FoldingSetNodeID Shape;
+  Core->Profile(Shape, Context, /*Canonical=*/true);
+  auto [Entry, IsNew] = ByShape.try_emplace(Shape, Terms.size());
+  if (!IsNew)
+    return Entry->second;
+  bool Memory =
+      llvm::any_of(*Reads, [&](const VarDecl *V) { return !writesOf(*V); });
+  forEachWithin(Core, [&](const Stmt &Part) {
+    const auto *Unary = dyn_cast<UnaryOperator>(&Part);
+    Memory |= isa<MemberExpr, ArraySubscriptExpr, CallExpr>(Part) ||
+              (Unary && Unary->getOpcode() == UO_Deref);
+  });
+  Terms.push_back({Core, *Reads, Memory});
+  return Entry->second;
+}
+
+std::optional<int64_t> Conditions::integerOf(const Expr &Value) const {
+  ASTContext &Context = Flow.Unit.Context;
+  if (Value.isNullPointerConstant(Context, Expr::NPC_NeverValueDependent))
+    return 0;
+  std::optional<llvm::APSInt> Number = Value.getIntegerConstantExpr(Context);
+  // Whether a negative number is equal to another depends on their types.
+  return Number && !Number->isNegative() && Number->getActiveBits() < 32
+             ? Number->tryExtValue()
+             : std::nullopt;
+}
+
+std::optional<Conditions::Test> Conditions::testOf(const Expr &Condition) {
+  if (auto Known = Tests.find(&Condition); Known != Tests.end())
+    return Known->second;
+  const Expr *Core = Condition.IgnoreParenImpCasts();
+  const auto *Unary = dyn_cast<UnaryOperator>(Core);
+  const auto *Binary = dyn_cast<BinaryOperator>(Core);
+  const auto *Call = dyn_cast<CallExpr>(Core);
+  std::optional<Test> Result;
+  if (Unary && Unary->getOpcode() == UO_LNot) {
+    if ((Result = testOf(*Unary->getSubExpr())))
+      Result->Equal = !Result->Equal;
+    return Tests[&Condition] = Result;
+  }
+  if (Call && Call->getBuiltinCallee() == Builtin::BI__builtin_expect)
+    return Tests[&Condition] = testOf(*Call->getArg(0));
+  if (Binary && Binary->isEqualityOp())
+    for (auto [Left, Right] : {std::pair(Binary->getLHS(), Binary->getRHS()),
+                               std::pair(Binary->getRHS(), Binary->getLHS())})
+      if (std::optional<int64_t> Value = integerOf(*Right))
+        if (std::optional<TermId> Id = termOf(*Left))
+          return Tests[&Condition] =
+                     Test{*Id, *Value, Binary->getOpcode() == BO_EQ};
+  if (std::optional<TermId> Id = termOf(*Core))
+    Result = {*Id, 0, false};
+  return Tests[&Condition] = Result;
+}
+
+bool Conditions::assume(const Edge &Step, Knowledge &Known) {
+  std::optional<Test> Tested =
+      Step.Condition ? testOf(*Step.Condition) : std::nullopt;
+  if (!Tested || (Terms[Tested->Id].IsCall && !Known.contains(Tested->Id)))
+    return true;
+  bool Equal = Tested->Equal == Step.Holds;
+  Bound &Now = Known[Tested->Id];
+  if (std::optional<bool> Answer = Now.equals(Tested->Value))
+    return *Answer == Equal;
+  if (Equal || Now.Is == Bound::Unknown)
+    Now = {Equal ? Bound::Equal : Bound::Differs, Tested->Value, Now.IsStatus};
+  return true;
+}
+
+bool Conditions::testsStatus(const Edge &Step, const Knowledge &Known) {
+  bool Found = false;
+  forEachWithin(Step.Condition, [&](const Stmt &Part) {
+    if (!isa<CallExpr, DeclRefExpr, MemberExpr>(Part))
+      return;
+    if (std::optional<TermId> Id = termOf(cast<Expr>(Part)))
+      Found |= Known.contains(*Id) && Known.at(*Id).IsStatus;
+  });
+  return Found;
+}
+
+bool Conditions::changesMemory(const Node &At) {
+  auto IsShared = [&](const Expr *Object) {
+    const VarDecl *Variable = variableOf(Object);
+    return !Variable || !writesOf(*Variable);
+  };
+  if (const auto *Binary = dyn_cast_or_null<BinaryOperator>(At.Evaluates))
+    return Binary->isAssignmentOp() && IsShared(Binary->getLHS());
+  if (const auto *Unary = dyn_cast_or_null<UnaryOperator>(At.Evaluates))
+    return Unary->isIncrementDecrementOp() && IsShared(Unary->getSubExpr());
+  if (!At.Call)
+    return isa_and_nonnull<AsmStmt, AtomicExpr, DeclStmt>(At.Evaluates);
+  if (!At.Call->mpi() && At.Call->From != facts::Origin::Inert)
+    return true;
+  // Pending operations write their buffers when they complete.
+  if (At.Call->pendingOn() ||
+      llvm::any_of(At.Call->effects(), [](const program::Effect &One) {
+        return One.Does == program::Action::Completes;
+      }))
+    return true;
+  return llvm::any_of(At.Call->Arguments, [&](const Expr *Argument) {
+    QualType Type = Argument ? Argument->getType() : QualType();
+    return Argument && Type->isPointerType() && !facts::handleKindOf(Type) &&
+           !Type->getPointeeType().isConstQualified() &&
+           !Flow.Unit.Names.constantOf(*Argument) &&
+           IsShared(pointeeOf(*Argument));
+  });
+}
+
+void Conditions::evaluate(NodeId Id, Knowledge &Known) {
+  const Node &At = Flow[Id];
+  if (!At.Evaluates && !At.Call)
+    return;
+  std::optional<TermId> Target;
+  const Expr *Value = nullptr;
+  bool Accumulates = false;
+  if (const auto *Declares = dyn_cast_or_null<DeclStmt>(At.Evaluates)) {
+    const auto *Variable = dyn_cast<VarDecl>(*Declares->decl_begin());
+    if (Variable && Variable->hasLocalStorage() &&
+        Variable->getType()->isScalarType()) {
+      Target = termOf(*Variable);
+      Value = Variable->getInit();
+    }
+  } else if (const auto *Binary =
+                 dyn_cast_or_null<BinaryOperator>(At.Evaluates);
+             Binary && Binary->isAssignmentOp()) {
+    Accumulates = Binary->getOpcode() == BO_OrAssign ||
+                  Binary->getOpcode() == BO_AddAssign;
+    if (Accumulates || Binary->getOpcode() == BO_Assign) {
+      Target = termOf(*Binary->getLHS());
+      Value = Binary->getRHS();
+    }
+  }
+
+  Bound Assigned;
+  if (Target && Value && !Terms[*Target].IsCall) {
+    if (std::optional<int64_t> Number = integerOf(*Value))
+      Assigned = {Bound::Equal, *Number};
+    else if (auto Source = termOf(*Value); Source && Known.contains(*Source))
+      Assigned = Known.at(*Source);
+    if (Accumulates && !(Assigned.IsStatus && Assigned.Is != Bound::Equal))
+      Assigned = {};
+    // A bit-field may not hold what it is given.
+    if (Terms[*Target].Written && Terms[*Target].Written->refersToBitField())
+      Assigned = {};
+  }
+
+  bool Memory = !Known.empty() && !Target.has_value() && changesMemory(At);
+  Memory |= Target && Terms[*Target].ReadsMemory;
+  auto Own = ByAddress.find(At.Evaluates);
+  std::erase_if(Known, [&](const auto &Entry) {
+    const Term &Each = Terms[Entry.first];
+    return (Memory && Each.ReadsMemory) ||
+           (Own != ByAddress.end() && Own->second == Entry.first) ||
+           llvm::any_of(Each.Reads, [&](const VarDecl *Variable) {
+             const std::vector<NodeId> *Nodes = writesOf(*Variable);
+             return Nodes && llvm::is_contained(*Nodes, Id);
+           });
+  });
+  if (Assigned != Bound())
+    Known[*Target] = Assigned;
+}
+
+std::string Conditions::spell(TermId Id, int64_t Value, bool Equal,
+                              Gap Room) const {
+  const Term &Each = Terms[Id];
+  if (Each.IsCall || !llvm::all_of(Each.Reads, [&](const VarDecl *Variable) {
+        return Flow.isVisible(*Variable, Room) &&
+               !Variable->getLocation().isMacroID() && !Variable->isImplicit();
+      }))
+    return {};
+  if (Each.Written && Value == 0)
+    return spellCondition(*Each.Written, !Equal, Flow.Unit);
+  std::string Text = Each.Written
+                         ? Flow.Unit.textOf(Each.Written->getSourceRange())
+                         : Each.Reads.front()->getName().str();
+  if (Value == 0)
+    return Equal ? "!" + Text : Text;
+  if (Text.empty())
+    return Text;
+  if (isa_and_nonnull<BinaryOperator, AbstractConditionalOperator>(
+          Each.Written))
+    Text = "(" + Text + ")";
+  return Text + (Equal ? " == " : " != ") + std::to_string(Value);
+}
+
+} // namespace mpilint::rewriter

@@ -1,0 +1,93 @@
+// What each node of a function does to one subject's handle, and to its copies.
+
+#ifndef MPILINT_REWRITER_EVENTS_H
+#define MPILINT_REWRITER_EVENTS_H
+
+#include "rewriter/Conditions.h"
+#include "rewriter/Subject.h"
+
+#include "llvm/ADT/BitVector.h"
+
+namespace mpilint::rewriter {
+
+/// In the order in which they happen within one node.
+enum class Verb : uint8_t {
+  Use,
+  /// A use that only a live handle allows.
+  Require,
+  Start,
+  Complete,
+  Copy,
+  Release,
+  /// The value may be kept, freed or replaced out of sight.
+  Escape,
+  /// Something that the free depends on ends.
+  Expire,
+  Declare,
+  Write,
+  Create,
+  /// The holder To now depends on the handle.
+  Bind,
+  /// Escape, of a value that the same node has written.
+  Leave,
+  Expose,
+};
+
+struct Event {
+  Verb Does = Verb::Use;
+  /// Holder 0 is the subject's owner.
+  unsigned Holder = 0;
+  /// It is done to just that holder, whenever the node runs.
+  bool Certain = true;
+  /// It is done to the owner by name: a write whose old value can be saved
+  /// first, or an escape that leaves the variable as it was.
+  bool Direct = false;
+  /// What is written, if it is a constant.
+  const model::Constant *Named = nullptr;
+  /// The holder of Copy and Bind, or the index among Sites of Create.
+  unsigned To = 0;
+
+  bool reads() const { return Does <= Verb::Escape || Does == Verb::Expose; }
+  bool replaces() const {
+    return Certain && Does >= Verb::Declare && Does <= Verb::Create;
+  }
+};
+
+struct Holder {
+  enum Role : uint8_t {
+    /// Holds the handle, or a pointer that is valid only while it lives.
+    Copy,
+    /// A request or window that MPI works on until it is ended.
+    Operation,
+    /// The inserted loop counts with it.
+    Counter,
+  };
+
+  Place Where;
+  Role Is = Copy;
+  /// The nodes from which it is read before it is next written.
+  llvm::BitVector Live;
+};
+
+struct Site {
+  Creation Creates;
+  bool Reported = false;
+  /// The function looks at the call's status, so it may go on without a handle.
+  bool Checked = false;
+};
+
+struct Timeline {
+  /// Indexed by node.
+  std::vector<llvm::SmallVector<Event, 0>> Events;
+  std::vector<Holder> Holders;
+  std::vector<Site> Sites;
+  /// Why freeing it needs a judgement, if it does.
+  std::string Judgement;
+};
+
+llvm::Expected<Timeline> timelineOf(const Subject &Handle,
+                                    const FlowGraph &Flow, Conditions &Known);
+
+} // namespace mpilint::rewriter
+
+#endif

@@ -1,0 +1,245 @@
+#include "rewriter/Layout.h"
+
+#include "clang/AST/StmtOpenMP.h"
+
+#include "clang/Lex/Lexer.h"
+
+using namespace clang;
+
+namespace mpilint::rewriter {
+namespace {
+
+bool isWritten(SourceLocation Where, const FlowGraph &Flow) {
+  return Where.isFileID() &&
+         Flow.Unit.Sources.getFileID(Where) == fileOf(Flow).Id;
+}
+
+ArrayRef<RawToken> tokensOf(const Stmt &Part, const FlowGraph &Flow) {
+  return fileOf(Flow).tokensIn(Flow.Unit.offsetOf(Part.getBeginLoc()),
+                               Flow.Unit.offsetOf(Part.getEndLoc()));
+}
+
+/// Whether the value can be kept in a variable until the frees are done.
+bool canHoldResult(const ReturnStmt &Return, const FlowGraph &Flow) {
+  QualType Type = Flow.Function.getReturnType();
+  const Expr *Value = Return.getRetValue();
+  const auto *Binary =
+      dyn_cast_or_null<BinaryOperator>(Value ? Value->IgnoreImplicit() : Value);
+  if (!Value || (Binary && Binary->isCommaOp()) || Type->isReferenceType() ||
+      !isWritten(Return.getReturnLoc(), Flow))
+    return false;
+  const CXXRecordDecl *Class = Type->getAsCXXRecordDecl();
+  return !Class ||
+         (!Type.isConstQualified() &&
+          (Class->hasSimpleMoveConstructor() ||
+           llvm::any_of(Class->ctors(), [](const CXXConstructorDecl *Each) {
+             return Each->isMoveConstructor() && !Each->isDeleted() &&
+                    Each->getAccess() == AS_public;
+           })));
+}
+
+/// The name of the call or keyword whose parentheses hold the token.
+StringRef enclosingName(ArrayRef<RawToken> Earlier, const SourceFile &File) {
+  int Depth = 0;
+  for (const RawToken &Token : llvm::reverse(Earlier)) {
+    if (Token.Kind == tok::semi || Token.Kind == tok::l_brace)
+      break;
+    Depth += (Token.Kind == tok::r_paren) - (Token.Kind == tok::l_paren);
+    if (Depth < 0)
+      return File.textOf(*File.codeBefore(Token.Begin));
+  }
+  return {};
+}
+
+} // namespace
+
+const SourceFile &fileOf(const FlowGraph &Flow) {
+  return Flow.Unit.fileOf(Flow.Body.getBeginLoc());
+}
+
+std::optional<unsigned> beginOf(const Stmt &Statement, const FlowGraph &Flow) {
+  SourceLocation Where = Statement.getBeginLoc();
+  if (Where.isMacroID() &&
+      !Lexer::isAtStartOfMacroExpansion(
+          Where, Flow.Unit.Sources, Flow.Unit.Context.getLangOpts(), &Where))
+    return std::nullopt;
+  return isWritten(Where, Flow) ? std::optional(Flow.Unit.offsetOf(Where))
+                                : std::nullopt;
+}
+
+std::optional<unsigned> endOf(const Stmt &Statement, const FlowGraph &Flow) {
+  SourceLocation Where = Statement.getEndLoc();
+  bool InMacro = Where.isMacroID();
+  if ((InMacro && !Lexer::isAtEndOfMacroExpansion(
+                      Where, Flow.Unit.Sources, Flow.Unit.Context.getLangOpts(),
+                      &Where)) ||
+      !isWritten(Where, Flow))
+    return std::nullopt;
+  const SourceFile &File = fileOf(Flow);
+  const RawToken *Last = File.codeFrom(Flow.Unit.offsetOf(Where));
+  if (!Last || Last->Begin != Flow.Unit.offsetOf(Where))
+    return std::nullopt;
+  const RawToken *Next = File.codeFrom(Last->End);
+  if (Last->Kind != tok::semi && Next && Next->Kind == tok::semi)
+    return Next->End;
+  if (Last->Kind == tok::semi || Last->Kind == tok::r_brace ||
+      (InMacro && !isa<Expr, ReturnStmt>(Statement)))
+    return Last->End;
+  return std::nullopt;
+}
+
+bool isBareBody(const Stmt &Statement, const FlowGraph &Flow) {
+  return !isa<CompoundStmt, LabelStmt, SwitchCase>(Flow.parentOf(Statement));
+}
+
+std::optional<unsigned> offsetOf(Gap Room, const FlowGraph &Flow) {
+  const Stmt &At = *Room.Of;
+  for (const Stmt *Outer = &At; (Outer = Flow.parentOf(*Outer));)
+    if (isa<OMPExecutableDirective, StmtExpr>(Outer))
+      return std::nullopt;
+  if (Room.Where == Side::End) {
+    const auto &Block = cast<CompoundStmt>(At);
+    if (!isWritten(Block.getRBracLoc(), Flow) ||
+        isa_and_nonnull<SwitchStmt>(Flow.parentOf(At)))
+      return std::nullopt;
+    return Flow.Unit.offsetOf(Block.getRBracLoc());
+  }
+  if (!Flow.isStatement(At) || isa<SwitchCase>(At) ||
+      (Room.Where == Side::After && isa<LabelStmt, AttributedStmt>(At)) ||
+      (Room.Where == Side::Result &&
+       !canHoldResult(cast<ReturnStmt>(At), Flow)))
+    return std::nullopt;
+  const Stmt *Parent = Flow.parentOf(At);
+  while (isa<LabelStmt, SwitchCase>(Parent) &&
+         isWritten(Parent->getBeginLoc(), Flow))
+    Parent = Flow.parentOf(*Parent);
+  if (!isWritten(Parent->getBeginLoc(), Flow))
+    return std::nullopt;
+  std::optional<unsigned> Begin = beginOf(At, Flow), End = endOf(At, Flow);
+  if (!isa<CompoundStmt>(Parent)) {
+    // Braces must enclose just this statement, in every configuration.
+    const SourceFile &File = fileOf(Flow);
+    unsigned Header = Flow.Unit.offsetOf(Parent->getBeginLoc());
+    if (Parent != Flow.parentOf(At) || isa<CompoundStmt>(At) || !Begin ||
+        !End ||
+        (isa<IfStmt>(At) && isa<IfStmt>(Parent) &&
+         cast<IfStmt>(Parent)->getElse() == &At) ||
+        File.branchesAt(Header) != File.branchesAt(*Begin) ||
+        File.branchesAt(Header) != File.branchesAt(*End))
+      return std::nullopt;
+  }
+  if (Room.Where == Side::Result && !End)
+    return std::nullopt;
+  return Room.Where == Side::After ? End : Begin;
+}
+
+const Stmt *writtenStatementOf(const Stmt &Part, const FlowGraph &Flow) {
+  const Stmt *Statement = Flow.statementOf(Part);
+  while (Statement && Flow.parentOf(*Statement)->getBeginLoc().isMacroID())
+    Statement = Flow.statementOf(*Flow.parentOf(*Statement));
+  return Statement;
+}
+
+bool needsOwnBlock(const Stmt &Statement, const FlowGraph &Flow) {
+  const LangOptions &Language = Flow.Unit.Context.getLangOpts();
+  const Stmt *Parent = Flow.parentOf(Statement);
+  if (!isa<CompoundStmt>(Parent) ||
+      isa_and_nonnull<SwitchStmt>(Flow.parentOf(*Parent)))
+    return true;
+  if (Language.CPlusPlus)
+    return Flow.hasLabels();
+  return !Language.C99 ||
+         llvm::any_of(
+             Flow.Unit.Context.getDiagnostics().getDiagnosticOptions().Warnings,
+             [](StringRef Flag) {
+               return Flag.ends_with("declaration-after-statement") &&
+                      !Flag.starts_with("no-");
+             });
+}
+
+std::string unusedName(StringRef Base, const FlowGraph &Flow) {
+  llvm::StringSet<> Taken;
+  for (const RawToken &Token : tokensOf(Flow.Body, Flow))
+    Taken.insert(fileOf(Flow).textOf(Token));
+  for (const ParmVarDecl *Parameter : Flow.Function.parameters())
+    Taken.insert(Parameter->getName());
+  forEachWithin(&Flow.Body, [&](const Stmt &Part) {
+    if (const auto *Reference = dyn_cast<DeclRefExpr>(&Part))
+      Taken.insert(Reference->getDecl()->getNameAsString());
+  });
+  std::string Name = Base.str();
+  for (int Number = 2;
+       Taken.contains(Name) || Flow.Unit.Macros.isMacroDefined(Name); ++Number)
+    Name = Base.str() + std::to_string(Number);
+  return Name;
+}
+
+std::vector<const Branch *> branchesOnlyAt(unsigned Offset, unsigned Other,
+                                           const SourceFile &File) {
+  std::vector<const Branch *> Only = File.branchesAt(Offset);
+  for (const Branch *Shared : File.branchesAt(Other))
+    std::erase_if(Only, [&](const Branch *Each) {
+      return Each->Directives == Shared->Directives;
+    });
+  return Only;
+}
+
+llvm::Expected<HiddenCode> hiddenCodeFor(const Subject &Handle,
+                                         const FlowGraph &Flow) {
+  UnitView &Unit = Flow.Unit;
+  const SourceFile &File = fileOf(Flow);
+  const VarDecl &Root = *Handle.Owner.Root;
+  // The offsets at which the compiler saw something begin.
+  std::set<unsigned> Seen;
+  auto See = [&](SourceLocation Where) {
+    for (SourceLocation At :
+         {Unit.Sources.getSpellingLoc(Where), Unit.Sources.getFileLoc(Where)})
+      if (isWritten(At, Flow))
+        Seen.insert(Unit.offsetOf(At));
+  };
+  forEachWithin(&Flow.Body, [&](const Stmt &Part) {
+    See(Part.getBeginLoc());
+    if (const auto *Member = dyn_cast<MemberExpr>(&Part))
+      See(Member->getMemberLoc());
+    if (const auto *Reference = dyn_cast<DeclRefExpr>(&Part))
+      See(Reference->getLocation());
+    if (const auto *Declares = dyn_cast<DeclStmt>(&Part))
+      for (const Decl *Each : Declares->decls())
+        See(Each->getLocation());
+  });
+
+  HiddenCode Result;
+  unsigned Created = Unit.offsetOf(Handle.Leaks.front().Call->getBeginLoc());
+  ArrayRef<RawToken> Tokens = tokensOf(Flow.scopeOf(Root), Flow);
+  for (auto [Index, Token] : llvm::enumerate(Tokens)) {
+    if (Token.Kind != tok::raw_identifier || !Token.isCode() ||
+        Seen.contains(Token.Begin) ||
+        Token.Begin < Unit.offsetOf(Root.getLocation()))
+      continue;
+    StringRef Word = File.textOf(Token);
+    tok::TokenKind Previous = Tokens[Index - 1].Kind;
+    bool Called = File.codeFrom(Token.End)->Kind == tok::l_paren;
+    Result.Returns |= Word == "return" && Token.Begin > Created;
+    if (Called && Word.contains_insensitive("finalize") &&
+        Token.Begin > Created)
+      Result.FirstFinalize = std::min(Result.FirstFinalize, Token.Begin);
+    if (Word == "goto" && Token.Begin < Created)
+      return refuse("code that this configuration leaves out jumps past its "
+                    "creation");
+    if (Word != Root.getName() || Previous == tok::period ||
+        Previous == tok::arrow)
+      continue;
+    StringRef Around = enclosingName(Tokens.take_front(Index), File);
+    if (Previous == tok::amp || File.codeFrom(Token.End)->Kind == tok::equal ||
+        !(Around == "if" || Around == "sizeof" || model::findCall(Around) ||
+          (Unit.Macros.isMacroDefined(Around) &&
+           branchesOnlyAt(Token.Begin, Created, File).empty())))
+      return refuse("code that this configuration leaves out may free, "
+                    "replace or keep '" +
+                    Handle.Name + "'");
+    Result.LastUse = Token.Begin;
+  }
+  return Result;
+}
+
+} // namespace mpilint::rewriter

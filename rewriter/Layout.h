@@ -1,0 +1,55 @@
+// Where statements and gaps lie in the file, macros and #if considered.
+
+#ifndef MPILINT_REWRITER_LAYOUT_H
+#define MPILINT_REWRITER_LAYOUT_H
+
+#include "rewriter/Subject.h"
+
+namespace mpilint::rewriter {
+
+const SourceFile &fileOf(const FlowGraph &Flow);
+
+/// None if that end of the statement is in the middle of a macro. The end is
+/// past the semicolon.
+std::optional<unsigned> beginOf(const clang::Stmt &Statement,
+                                const FlowGraph &Flow);
+std::optional<unsigned> endOf(const clang::Stmt &Statement,
+                              const FlowGraph &Flow);
+
+/// None if nothing can be written there.
+std::optional<unsigned> offsetOf(Gap Room, const FlowGraph &Flow);
+
+/// It is the whole body of a branch or loop, so a neighbour needs braces.
+bool isBareBody(const clang::Stmt &Statement, const FlowGraph &Flow);
+
+/// The statement that holds the part, with all of any macro that it is in.
+const clang::Stmt *writtenStatementOf(const clang::Stmt &Part,
+                                      const FlowGraph &Flow);
+
+/// Whether a declaration in the middle of this block needs a block of its own.
+bool needsOwnBlock(const clang::Stmt &Statement, const FlowGraph &Flow);
+
+/// Base, or Base with a number, so that it hides nothing in the function.
+std::string unusedName(llvm::StringRef Base, const FlowGraph &Flow);
+
+/// The #if branches around one offset that are not around the other, nor spelt
+/// like any that is.
+std::vector<const Branch *> branchesOnlyAt(unsigned Offset, unsigned Other,
+                                           const SourceFile &File);
+
+/// What code that this configuration leaves out says about a handle.
+struct HiddenCode {
+  /// The offset of the last harmless use.
+  unsigned LastUse = 0;
+  /// The offset of the first call that may finalize MPI.
+  unsigned FirstFinalize = UINT_MAX;
+  bool Returns = false;
+};
+
+/// Fails if that code may free, replace or keep the handle, or jump around it.
+llvm::Expected<HiddenCode> hiddenCodeFor(const Subject &Handle,
+                                         const FlowGraph &Flow);
+
+} // namespace mpilint::rewriter
+
+#endif

@@ -1,0 +1,173 @@
+#include "rewriter/Locals.h"
+
+#include "rewriter/Layout.h"
+#include "rewriter/Placement.h"
+#include "rewriter/Spelling.h"
+
+#include <deque>
+
+using namespace clang;
+
+namespace mpilint::rewriter {
+namespace {
+
+struct Job {
+  Subject Handle;
+  std::set<size_t> Findings;
+};
+
+/// One job for each place, however many calls create into it.
+Job &jobFor(const Subject &Handle, std::deque<Job> &Jobs) {
+  for (Job &Each : Jobs)
+    if (Each.Handle.Owner == Handle.Owner && !Handle.Elements)
+      return Each;
+  Jobs.push_back({Handle});
+  Jobs.back().Handle.Leaks.clear();
+  return Jobs.back();
+}
+
+class Writer {
+public:
+  explicit Writer(const FlowGraph &Flow) : Flow(Flow), Unit(Flow.Unit) {}
+
+  llvm::Error write(const Release &Free, const Subject &Handle, Patch &To) {
+    const model::Call *Frees =
+        releaseCallOf(Handle.Kind, Free.Of.View.mpi(), Free.Of.Made.Persistent);
+    if (!Frees)
+      return refuse("it is not known which call frees '" + Handle.Name + "'");
+    Insertion Added{.Room = Free.Room,
+                    .Under = Free.Under,
+                    .Order = orderOf(*Free.Of.Call),
+                    .MayFollowResult = Free.MayFollowResult};
+    std::string Name = Handle.Name;
+    Guard When = Free.When;
+    if (Free.Saved) {
+      Name = nameOfCopy(Handle);
+      To.Insertions.push_back(
+          {.Room = {Side::Before, Free.Room.Of},
+           .Lines = {declarationOf(Name, Handle) + " = " + Handle.Name + ";"},
+           .Under = Free.Under,
+           .Declares = true});
+      if (Free.MayStay)
+        When.Conditions.push_back(Name + " != " + Handle.Name);
+    }
+    if (const std::optional<Sweep> &Elements = Handle.Elements) {
+      addGuard({std::exchange(When.Conditions, Elements->Conditions)}, Name,
+               Flow, Added.Lines);
+      llvm::append_range(Added.Lines, Elements->Headers);
+      When.Excluded.insert(Elements->Others.begin(), Elements->Others.end());
+    }
+    addGuard(When, Name, Flow, Added.Lines);
+    Added.Lines.push_back(
+        spellFree(*Frees, Name, Free.Of.Call, Free.Room, Flow));
+    To.Insertions.push_back(std::move(Added));
+    if (When.NeedsInitializer)
+      To.Edits.insert({fileOf(Flow).Path,
+                       *initializerOffset(*Handle.Owner.Root, Unit), 0,
+                       " = " + spellConstant(*nullOf(Handle.Kind), Unit)});
+    return llvm::Error::success();
+  }
+
+private:
+  /// Counts the calls, since one macro may hold several.
+  unsigned orderOf(const CallExpr &Creates) const {
+    unsigned Count = 0, Order = 0;
+    forEachWithin(&Flow.Body, [&](const Stmt &Part) {
+      Order = &Part == &Creates ? Count : Order;
+      ++Count;
+    });
+    return Order;
+  }
+
+  std::string nameOfCopy(const Subject &Handle) {
+    const Place &Owner = Handle.Owner;
+    std::string Base =
+        "old_" + (!Owner.Steps.empty() && Owner.Steps.back().Field
+                      ? Owner.Steps.back().Field->getName()
+                      : Owner.Root->getName())
+                     .str();
+    std::string Name = unusedName(Base, Flow);
+    for (int Number = 2; !Copies.insert(Name).second; ++Number)
+      Name = unusedName(Base + std::to_string(Number), Flow);
+    return Name;
+  }
+
+  std::string declarationOf(StringRef Name, const Subject &Handle) const {
+    QualType Type = Handle.Owner.Root->getType();
+    StringRef Standard = model::traitsOf(Handle.Kind).TypeName;
+    if (!Handle.Owner.Steps.empty() || Type->getContainedAutoType() ||
+        Flow.Function.isTemplateInstantiation())
+      return (!Standard.empty()                          ? Standard.str() + " "
+              : Handle.Kind == model::HandleKind::Memory ? "void *"
+                                                         : "int ") +
+             Name.str();
+    std::string Text;
+    llvm::raw_string_ostream Out(Text);
+    Type.print(Out, Unit.Context.getPrintingPolicy(), Name);
+    return Text;
+  }
+
+  const FlowGraph &Flow;
+  UnitView &Unit;
+  llvm::StringSet<> Copies;
+};
+
+} // namespace
+
+StringRef whyNeverFreed(model::HandleKind Kind, bool Persistent) {
+  if (Kind == model::HandleKind::Message)
+    return "it needs a receive, and none is invented";
+  if (Kind == model::HandleKind::Request && !Persistent)
+    return "it needs a wait, and none is invented";
+  return "";
+}
+
+std::vector<Remedy> mendLocals(ArrayRef<Reported> Leaks, const FlowGraph &Flow,
+                               report::Safety Limit) {
+  std::vector<Remedy> Remedies;
+  std::deque<Job> Jobs;
+  Conditions Terms(Flow);
+  for (const auto &[Finding, Leak] : Leaks) {
+    StringRef Never = whyNeverFreed(*Leak.Made.Kind, Leak.Made.Persistent);
+    llvm::Expected<Subject> Handle =
+        Never.empty() ? subjectOf(Leak, Flow) : refuse(Never);
+    if (!Handle) {
+      Remedies.push_back(
+          {.Findings = {Finding}, .Shortfall = toString(Handle.takeError())});
+      continue;
+    }
+    Job &Own = jobFor(*Handle, Jobs);
+    Own.Findings.insert(Finding);
+    Own.Handle.Leaks.push_back(Leak);
+    for (const auto &[At, To] : movesOf(*Handle, Flow, Terms)) {
+      Job &Heir = jobFor({To, Handle->Kind, To.Root->getName().str()}, Jobs);
+      Own.Handle.MovesOut.insert(At);
+      Heir.Findings.insert(Finding);
+      Heir.Handle.MovesIn[At] = Heir.Handle.Leaks.size();
+      Heir.Handle.Leaks.push_back(Leak);
+    }
+  }
+
+  Writer Text(Flow);
+  for (const Job &Each : Jobs) {
+    Remedy Result{Each.Findings};
+    auto Mend = [&]() -> llvm::Error {
+      llvm::Expected<Placement> Placed = place(Each.Handle, Flow, Terms, Limit);
+      if (!Placed)
+        return Placed.takeError();
+      Result.Level = Placed->Level;
+      Result.Shortfall = Placed->Shortfall;
+      for (const Release &Free : Placed->Frees)
+        if (llvm::Error Problem = Text.write(Free, Each.Handle, Result.Changes))
+          return Problem;
+      return llvm::Error::success();
+    };
+    if (llvm::Error Problem = Mend())
+      Result = {.Findings = Each.Findings,
+                .Shortfall = toString(std::move(Problem))};
+    Remedies.push_back(std::move(Result));
+  }
+  return Remedies;
+}
+
+} // namespace mpilint::rewriter

@@ -1,0 +1,34 @@
+// Mends the leaks of one function's own variables.
+
+#ifndef MPILINT_REWRITER_LOCALS_H
+#define MPILINT_REWRITER_LOCALS_H
+
+#include "rewriter/Patch.h"
+#include "rewriter/Subject.h"
+
+namespace mpilint::rewriter {
+
+/// A creating call, and the index of the finding that reports it.
+struct Reported {
+  size_t Finding;
+  Creation Leak;
+};
+
+/// What is done about some findings together.
+struct Remedy {
+  std::set<size_t> Findings;
+  Patch Changes;
+  report::Safety Level = report::Safety::Safe;
+  /// Why a leak remains, if one does.
+  std::string Shortfall;
+};
+
+std::vector<Remedy> mendLocals(llvm::ArrayRef<Reported> Leaks,
+                               const FlowGraph &Flow, report::Safety Limit);
+
+/// Why no call can be added for this kind of handle, if none can.
+llvm::StringRef whyNeverFreed(model::HandleKind Kind, bool Persistent);
+
+} // namespace mpilint::rewriter
+
+#endif

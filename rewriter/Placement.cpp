@@ -1,0 +1,430 @@
+#include "rewriter/Placement.h"
+
+#include "rewriter/Collective.h"
+#include "rewriter/Layout.h"
+
+using namespace clang;
+using mpilint::model::HandleKind;
+using mpilint::report::Safety;
+
+namespace mpilint::rewriter {
+namespace {
+
+/// What stands against a free, from the least telling to the most.
+enum class Obstacle : uint8_t {
+  None,
+  Used,
+  Configuration,
+  Indistinct,
+  Macro,
+  Copied,
+  Pending,
+  Expired,
+  UnknownCode,
+  Finalized,
+  Ranks,
+};
+
+std::string describe(Obstacle Why, StringRef Name) {
+  static constexpr const char *Texts[] = {
+      "",
+      "no statement fits between the last use of '{0}' and its loss",
+      "the free of '{0}' would be wrong in another #if configuration",
+      "no test tells the paths that own '{0}' from those that do not",
+      "'{0}' is lost inside a macro, and macros are not edited",
+      "a copy of '{0}' is still in use where it is lost",
+      "an operation on '{0}' may still be pending, and no wait is invented",
+      "what the free of '{0}' depends on is changed or freed first",
+      "code that is not analysed may finalize MPI before '{0}' is lost",
+      "MPI may be finalized before '{0}' can be freed",
+      "freeing '{0}' is collective, and ranks may take different paths to it"};
+  return llvm::formatv(Texts[static_cast<size_t>(Why)], Name);
+}
+
+/// A set of frees, and what it leaves undone.
+struct Plan {
+  std::map<NodeId, Release> Frees;
+  Obstacle Remains = Obstacle::None;
+
+  auto cost() const {
+    size_t Lines = 0;
+    for (const auto &[At, Free] : Frees)
+      Lines += 2 + Free.When.Mixed + Free.When.NeedsInitializer +
+               2 * Free.Under.size();
+    return std::tuple(Frees.empty(), Remains != Obstacle::None, Lines);
+  }
+};
+
+class Placer {
+public:
+  Placer(const Subject &Handle, const Timeline &Line, const Trace &Original,
+         const FlowGraph &Flow, Conditions &Terms, HiddenCode Hidden,
+         Safety Level)
+      : Handle(Handle), Line(Line), Original(Original), Flow(Flow),
+        Terms(Terms), Hidden(Hidden), Level(Level) {}
+
+  Plan best() {
+    Plan Plain = attempt(/*PreferPlain=*/true),
+         Near = attempt(/*PreferPlain=*/false);
+    return Near.cost() < Plain.cost() ? Near : Plain;
+  }
+
+private:
+  struct Verdict {
+    Obstacle Why = Obstacle::None;
+    Release Free;
+  };
+
+  struct Cut {
+    std::set<NodeId> Gaps;
+    Obstacle Why = Obstacle::None;
+  };
+
+  Obstacle checkState(const State &Now, NodeId At) const {
+    if (Now.Mpi == Ended::Expired)
+      return Obstacle::Expired;
+    if (Now.Mpi >= Ended::Maybe)
+      return Obstacle::Finalized;
+    if (Now.Mpi == Ended::ByUnknownCode && Level == Safety::Safe)
+      return Obstacle::UnknownCode;
+    if (Now.Started || Now.Operations)
+      return Obstacle::Pending;
+    return Original.hasLiveCopy(Now, At) ? Obstacle::Copied : Obstacle::None;
+  }
+
+  /// Whether the handle would be lost in that statement, had it no free.
+  bool losesAt(Gap Room) const {
+    bool Loses = false;
+    if (Room.Where == Side::Before || Room.Where == Side::Result)
+      forEachWithin(Room.Of, [&](const Stmt &Part) {
+        std::optional<NodeId> Id = Flow.nodeOf(Part);
+        const program::CallEffects *Effects =
+            Id && Flow[*Id].Call ? Flow[*Id].Call->Effects : nullptr;
+        Loses |=
+            isa<ReturnStmt, GotoStmt, BreakStmt, ContinueStmt, CXXThrowExpr>(
+                Part) ||
+            (Id && !Line.Events[*Id].empty()) ||
+            (Effects && Effects->Finalizes != program::Frequency::Never);
+      });
+    return Loses;
+  }
+
+  Obstacle checkBranches(NodeId At, unsigned Offset, Release &Free) const {
+    const SourceFile &File = fileOf(Flow);
+    bool Elsewhere = false;
+    for (VisitId Id : Original.visitsAt(At)) {
+      if (!Original[Id].Now.owned())
+        continue;
+      const Creation &From = Line.Sites[Original[Id].Now.Site].Creates;
+      unsigned Created = Flow.Unit.offsetOf(From.Call->getBeginLoc());
+      auto Under = branchesOnlyAt(Created, Offset, File);
+      Elsewhere |= !branchesOnlyAt(Offset, Created, File).empty();
+      if (Free.Of.Call && Under != Free.Under)
+        return Obstacle::Configuration;
+      Free.Under = Under;
+      if (!Free.Of.Call ||
+          Created > Flow.Unit.offsetOf(Free.Of.Call->getBeginLoc()))
+        Free.Of = From;
+    }
+    bool Returns = isa<ReturnStmt>(Free.Room.Of);
+    if ((Elsewhere && !Free.Saved && !losesAt(Free.Room)) ||
+        (Offset > Hidden.FirstFinalize && !Elsewhere) ||
+        (Offset < Hidden.LastUse && !Returns))
+      return Obstacle::Configuration;
+    return Obstacle::None;
+  }
+
+  bool seesAll(Gap Room) const {
+    auto Visible = [&](const VarDecl *Each) {
+      return Flow.isVisible(*Each, Room);
+    };
+    return Visible(Handle.Owner.Root) &&
+           (!Handle.Elements ||
+            (llvm::all_of(Handle.Elements->Reads, Visible) &&
+             llvm::all_of(Handle.Elements->Counters, Visible)));
+  }
+
+  Verdict judgeGap(NodeId At) const {
+    Gap Room = *Flow[At].Room;
+    Verdict Result{.Free = {Room}};
+    bool Live = false;
+    for (VisitId Id : Original.visitsAt(At))
+      if (Original[Id].Now.owned()) {
+        Live |= Original[Id].Live;
+        Result.Why = std::max(Result.Why, checkState(Original[Id].Now, At));
+      }
+    if (Live || !seesAll(Room))
+      return {Obstacle::Used};
+    if (Result.Why != Obstacle::None)
+      return Result;
+    std::optional<unsigned> Offset = offsetOf(Room, Flow);
+    if (!Offset)
+      return {Room.Of->getBeginLoc().isMacroID() ? Obstacle::Macro
+                                                 : Obstacle::Used};
+    Result.Why = checkBranches(At, *Offset, Result.Free);
+    if (auto When = guardAt(At, Room, Original, Handle, Flow, Terms))
+      Result.Free.When = *When;
+    else
+      Result.Why = Obstacle::Indistinct;
+    return Result;
+  }
+
+  const Verdict &verdictOn(NodeId At) {
+    auto Known = Verdicts.find(At);
+    return Known != Verdicts.end() ? Known->second
+                                   : Verdicts[At] = judgeGap(At);
+  }
+
+  bool accepts(NodeId At, bool Plain) {
+    const Verdict &Judged = verdictOn(At);
+    if (Judged.Why != Obstacle::None ||
+        (Plain && (Judged.Free.When.Mixed || !Judged.Free.Under.empty())))
+      return false;
+    // Keeping the result in a variable is for when nothing less will do.
+    std::optional<NodeId> Before =
+        Flow.nodeOf({Side::Before, Judged.Free.Room.Of});
+    return Judged.Free.Room.Where != Side::Result ||
+           (Before && verdictOn(*Before).Why != Obstacle::None);
+  }
+
+  Cut cutBefore(VisitId Loss, bool Plain) {
+    Cut Result;
+    Obstacle Met = Obstacle::Used;
+    bool Through = false;
+    llvm::SetVector<VisitId> Seen;
+    Seen.insert(Loss);
+    for (size_t Index = 0; Index < Seen.size(); ++Index) {
+      const Visit &Here = Original[Seen[Index]];
+      if (Flow[Here.At].Room && accepts(Here.At, Plain)) {
+        Result.Gaps.insert(Here.At);
+        continue;
+      }
+      if (Flow[Here.At].Room)
+        Met = std::max(Met, verdictOn(Here.At).Why);
+      if (Here.Live || Here.Previous.empty())
+        Through = true;
+      else
+        Seen.insert(Here.Previous.begin(), Here.Previous.end());
+    }
+    Result.Why = Through ? Met : Obstacle::None;
+    return Result;
+  }
+
+  /// For `MPI_Type_create_resized(t, ..., &t)`.
+  std::optional<Release> saveAround(NodeId At) {
+    const Event *Writes = nullptr;
+    for (const Event &One : Line.Events[At])
+      if (One.Holder == 0 && One.Direct &&
+          (One.Does == Verb::Create || One.Does == Verb::Write))
+        Writes = &One;
+    const Stmt *Statement =
+        Writes ? writtenStatementOf(*Flow[At].Within, Flow) : nullptr;
+    if (!Statement ||
+        !(isa<Expr>(Statement) || Statement->getBeginLoc().isMacroID() ||
+          (isa<DeclStmt>(Statement) && !needsOwnBlock(*Statement, Flow))))
+      return std::nullopt;
+    Release Free{.Room = {Side::After, Statement}, .Saved = true};
+    auto Before = Flow.nodeOf({Side::Before, Statement}),
+         After = Flow.nodeOf(Free.Room);
+    std::optional<unsigned> Offset = offsetOf(Free.Room, Flow);
+    if (!Before || !After || !Offset ||
+        !offsetOf({Side::Before, Statement}, Flow) ||
+        checkBranches(At, *Offset, Free) != Obstacle::None)
+      return std::nullopt;
+    for (auto [Id, Each] : llvm::enumerate(Flow.nodes()))
+      if (!Line.Events[Id].empty() && Flow.isWithin(Each.Within, *Statement))
+        for (const Event &One : Line.Events[Id])
+          if (&One != Writes && One.Does > Verb::Require)
+            return std::nullopt;
+    for (NodeId Id : {At, *After})
+      for (VisitId Each : Original.visitsAt(Id)) {
+        const State &Now = Original[Each].Now;
+        if (Now.owned() && checkState(Now, Id) != Obstacle::None)
+          return std::nullopt;
+      }
+    // Every path through the statement must pass the write.
+    for (VisitId Each : Original.visitsAt(*After))
+      Free.MayStay |= !Original[Each].Previous.empty() ||
+                      (Writes->Does == Verb::Create &&
+                       Original[Each].Now.Created == Outcome::Failure) ||
+                      Original[Each].Now.Created == Outcome::UnseenFailure;
+    return Free;
+  }
+
+  Plan attempt(bool PreferPlain) {
+    Plan Result;
+    for (auto [Id, Loss] : llvm::enumerate(Original.visits())) {
+      if (!Loss.Loses)
+        continue;
+      Cut Found = cutBefore(Id, PreferPlain);
+      if (Found.Why != Obstacle::None && PreferPlain)
+        Found = cutBefore(Id, false);
+      if (Found.Why != Obstacle::None)
+        if (std::optional<Release> Saved = saveAround(Loss.At)) {
+          Result.Frees[Loss.At] = *Saved;
+          continue;
+        }
+      Result.Remains = std::max(Result.Remains, Found.Why);
+      for (NodeId At : Found.Gaps)
+        Result.Frees[At] = verdictOn(At).Free;
+    }
+    if (Obstacle Why = verify(Result); Why != Obstacle::None)
+      return {{}, Why};
+    return Result;
+  }
+
+  /// Each free changes the states that come to the others, and so their guards.
+  Obstacle verify(Plan &Draft) {
+    std::set<NodeId> Nodes;
+    for (const auto &Entry : Draft.Frees)
+      Nodes.insert(Entry.first);
+    if (Nodes.empty())
+      return Obstacle::None;
+    Trace Fixed(Handle, Line, Flow, Terms, Nodes);
+    std::erase_if(Draft.Frees, [&](const auto &Entry) {
+      return llvm::none_of(Fixed.visitsAt(Entry.first),
+                           [&](VisitId Id) { return Fixed[Id].Now.owned(); });
+    });
+    for (auto &[At, Free] : Draft.Frees) {
+      NodeId Tested =
+          Free.Saved ? *Flow.nodeOf({Side::Before, Free.Room.Of}) : At;
+      auto When =
+          guardAt(Tested, Free.Saved ? std::nullopt : std::optional(Free.Room),
+                  Fixed, Handle, Flow, Terms);
+      if (!When || !Fixed.complete())
+        return Obstacle::Indistinct;
+      Free.When = *When;
+      std::optional<NodeId> Later = Flow.nodeOf({Side::Result, Free.Room.Of});
+      Free.MayFollowResult = Free.Room.Where == Side::Before && Later &&
+                             When->Conditions.empty() &&
+                             verdictOn(*Later).Why == Obstacle::None;
+    }
+    bool Apart =
+        isCollective() && ((Hidden.Returns && Level == Safety::Safe) ||
+                           !ranksFreeTogether(Fixed, Line, Flow, Nodes));
+    return Apart ? Obstacle::Ranks : Obstacle::None;
+  }
+
+  bool isCollective() const {
+    // No library makes ranks wait for each other to free a communicator.
+    if (Handle.Kind == HandleKind::Communicator && Level == Safety::Unsafe)
+      return false;
+    const model::Call *Frees = releaseCallOf(Handle.Kind, nullptr, false);
+    return Frees && Frees->Collective &&
+           !llvm::all_of(Handle.Leaks, [&](const Creation &Leak) {
+             return Leak.View.mpi() &&
+                    llvm::any_of(Leak.View.Arguments, [&](const Expr *Each) {
+                      return Flow.Unit.Names.constantOf(*Each) ==
+                             model::findConstant("MPI_COMM_SELF");
+                    });
+           });
+  }
+
+  const Subject &Handle;
+  const Timeline &Line;
+  const Trace &Original;
+  const FlowGraph &Flow;
+  Conditions &Terms;
+  HiddenCode Hidden;
+  Safety Level;
+  std::map<NodeId, Verdict> Verdicts;
+};
+
+} // namespace
+
+const model::Call *releaseCallOf(HandleKind Kind, const model::Call *Creates,
+                                 bool Persistent) {
+  if (Kind == HandleKind::Request)
+    for (const model::Call &Each : model::allCalls())
+      if (Persistent && Each.Parameters.size() == 1 &&
+          Each.Parameters[0].Kind == Kind &&
+          Each.Parameters[0].Use == model::Role::Releases)
+        return &Each;
+  // Each kind of keyval has its own free, which only the creating call tells.
+  if (Kind == HandleKind::Keyval)
+    return Creates ? model::findCall(Creates->ReleasedBy) : nullptr;
+  return model::findCall(model::traitsOf(Kind).ReleaseCall);
+}
+
+StringRef judgementOn(HandleKind Kind) {
+  return Kind == HandleKind::File || Kind == HandleKind::Window ||
+                 Kind == HandleKind::Session
+             ? "closing it makes the ranks wait for each other"
+             : "";
+}
+
+llvm::Expected<Placement> place(const Subject &Handle, const FlowGraph &Flow,
+                                Conditions &Terms, Safety Limit) {
+  llvm::Expected<Timeline> Line = timelineOf(Handle, Flow, Terms);
+  if (!Line)
+    return Line.takeError();
+  llvm::Expected<HiddenCode> Hidden = hiddenCodeFor(Handle, Flow);
+  if (!Hidden)
+    return Hidden.takeError();
+  Trace Original(Handle, *Line, Flow, Terms);
+  if (!Original.complete())
+    return refuse("'" + Handle.Name + "' has too many states to follow");
+  auto PlanAt = [&](Safety Level) {
+    return Placer(Handle, *Line, Original, Flow, Terms, *Hidden, Level).best();
+  };
+
+  Plan Chosen = PlanAt(Safety::Safe);
+  Placement Result{.Shortfall = describe(Chosen.Remains, Handle.Name)};
+  if (Chosen.Remains != Obstacle::None)
+    if (Plan Bold = PlanAt(Safety::Unsafe);
+        !Bold.Frees.empty() &&
+        (Chosen.Frees.empty() || Bold.Remains == Obstacle::None)) {
+      Result.Shortfall += "; --unsafe frees it";
+      if (Limit == Safety::Unsafe) {
+        Chosen = std::move(Bold);
+        Result = {{}, Limit, describe(Chosen.Remains, Handle.Name)};
+      }
+    }
+  for (auto &[At, Free] : Chosen.Frees)
+    Result.Frees.push_back(std::move(Free));
+  StringRef Judgement =
+      Line->Judgement.empty() ? judgementOn(Handle.Kind) : Line->Judgement;
+  if (!Judgement.empty() && !Result.Frees.empty()) {
+    if (Limit == Safety::Safe)
+      return refuse(Judgement + "; --unsafe frees it");
+    Result.Level = Safety::Unsafe;
+  }
+  return Result;
+}
+
+std::vector<std::pair<NodeId, Place>>
+movesOf(const Subject &Handle, const FlowGraph &Flow, Conditions &Terms) {
+  std::vector<std::pair<NodeId, Place>> Moves;
+  std::optional<Timeline> Line =
+      llvm::expectedToOptional(timelineOf(Handle, Flow, Terms));
+  if (!Line || Line->Holders.size() == 1 || Handle.Elements ||
+      !Line->Judgement.empty())
+    return Moves;
+  Trace States(Handle, *Line, Flow, Terms);
+  for (auto [At, Events] : llvm::enumerate(Line->Events))
+    for (const Event &One : Events) {
+      if (One.Does != Verb::Copy || One.Holder != 0 || !States.complete() ||
+          States.visitsAt(At).empty())
+        continue;
+      const Place &To = Line->Holders[One.To].Where;
+      auto IsHandedOn = [&](VisitId Id) {
+        const Visit &Here = States[Id];
+        const State &Now = Here.Now;
+        return Now.Created == Outcome::UnseenFailure ||
+               (Now.owned() && !(Now.Copies & ~(1U << One.To)) &&
+                !Now.Operations && !Now.Started && Now.Mpi == Ended::No &&
+                Line->Sites[Now.Site].Creates.Call ==
+                    Handle.Leaks.front().Call &&
+                llvm::none_of(Here.Next,
+                              [&](VisitId Next) { return States[Next].Live; }));
+      };
+      if (To.Steps.empty() && !To.Root->getType().isConstQualified() &&
+          Flow.Unit.Context.hasSameType(To.Root->getType(),
+                                        Handle.Owner.Root->getType()) &&
+          llvm::all_of(States.visitsAt(At), IsHandedOn))
+        Moves.emplace_back(At, To);
+    }
+  return Moves;
+}
+
+} // namespace mpilint::rewriter

@@ -1,0 +1,52 @@
+// Chooses the gaps in which a local handle is freed. From each place where the
+// handle is lost, it walks back to the nearest gap in which a free is provably
+// right, and then follows the function again with those frees in it.
+
+#ifndef MPILINT_REWRITER_PLACEMENT_H
+#define MPILINT_REWRITER_PLACEMENT_H
+
+#include "rewriter/Guard.h"
+
+namespace mpilint::rewriter {
+
+struct Release {
+  Gap Room;
+  Guard When;
+  /// The #if branches of the creation, which the free must repeat.
+  std::vector<const Branch *> Under;
+  /// The last of the calls that may have created the handle.
+  Creation Of;
+  /// Room is after a statement that reads the handle and overwrites it, so the
+  /// free is of a copy that is taken before.
+  bool Saved = false;
+  /// That statement may leave the variable as it was.
+  bool MayStay = false;
+  /// Room is before a return statement, and after its value would do as well.
+  bool MayFollowResult = false;
+};
+
+struct Placement {
+  std::vector<Release> Frees;
+  report::Safety Level = report::Safety::Safe;
+  /// Why the handle is still lost on some path, if it is.
+  std::string Shortfall;
+};
+
+llvm::Expected<Placement> place(const Subject &Handle, const FlowGraph &Flow,
+                                Conditions &Terms, report::Safety Limit);
+
+/// The nodes at which the handle is handed on for good to one other variable,
+/// which is then its owner.
+std::vector<std::pair<NodeId, Place>>
+movesOf(const Subject &Handle, const FlowGraph &Flow, Conditions &Terms);
+
+/// The MPI call that frees what the call creates. Null if a free will not do.
+const model::Call *releaseCallOf(model::HandleKind Kind,
+                                 const model::Call *Creates, bool Persistent);
+
+/// Why even the best place for the free needs a judgement, if it does.
+llvm::StringRef judgementOn(model::HandleKind Kind);
+
+} // namespace mpilint::rewriter
+
+#endif

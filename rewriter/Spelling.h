@@ -1,0 +1,25 @@
+// The text of a free, in the manner of a call that the file already has.
+
+#ifndef MPILINT_REWRITER_SPELLING_H
+#define MPILINT_REWRITER_SPELLING_H
+
+#include "rewriter/Guard.h"
+#include "rewriter/Patch.h"
+
+namespace mpilint::rewriter {
+
+/// The statement that frees Name. It goes through the project's wrapper and
+/// checking macro if Example does, and if they mean the same in that gap.
+std::string spellFree(const model::Call &Frees, llvm::StringRef Name,
+                      const clang::CallExpr *Example, Gap Room,
+                      const FlowGraph &Flow);
+
+std::string spellConstant(const model::Constant &Named, UnitView &Unit);
+
+/// Appends `if (...)` for the guard, if it tests anything.
+void addGuard(const Guard &When, llvm::StringRef Name, const FlowGraph &Flow,
+              Code &Lines);
+
+} // namespace mpilint::rewriter
+
+#endif

@@ -1,0 +1,74 @@
+#include "rewriter/Subject.h"
+
+#include "rewriter/Sweep.h"
+
+using namespace clang;
+
+namespace mpilint::rewriter {
+
+const model::Constant *nullOf(model::HandleKind Kind) {
+  static constexpr model::Constant NullPointer = {
+      "NULL", model::ConstantClass::NullHandle, model::HandleKind::Memory};
+  return Kind == model::HandleKind::Memory
+             ? &NullPointer
+             : model::findConstant(model::traitsOf(Kind).NullConstant);
+}
+
+llvm::Error refuse(const llvm::Twine &Why) {
+  return llvm::createStringError(Why);
+}
+
+SmallVector<Creation, 1> creationsBy(const Stmt &Part, model::HandleKind Kind,
+                                     UnitView &Unit) {
+  SmallVector<Creation, 1> All;
+  const auto *Call = dyn_cast<CallExpr>(&Part);
+  if (!Call)
+    return All;
+  CallView View = *Unit.viewOf(*Call);
+  for (const program::Effect &One : View.effects())
+    if (One.Does == program::Action::Creates && One.Kind == Kind)
+      All.push_back({Call, View, One});
+  return All;
+}
+
+llvm::Expected<Subject> subjectOf(const Creation &Leak, const FlowGraph &Flow) {
+  Subject Result{.Kind = *Leak.Made.Kind, .Leaks = {Leak}};
+  const Expr *Object = nullptr;
+  std::optional<Place> Owner;
+  if (Leak.Made.Array)
+    return refuse("it is not known how many handles the call creates");
+  if (const Expr *Argument = Leak.View.argumentOf(Leak.Made)) {
+    Object = Leak.Made.On.Depth == 1 ? pointeeOf(*Argument) : nullptr;
+  } else if (Leak.Made.On.Depth == 0) {
+    const Stmt *Parent = Flow.parentOf(*Leak.Call);
+    while (isa<ParenExpr, CastExpr, FullExpr>(Parent))
+      Parent = Flow.parentOf(*Parent);
+    const auto *Binary = dyn_cast<BinaryOperator>(Parent);
+    if (Binary && Binary->getOpcode() == BO_Assign)
+      Object = Binary->getLHS();
+    if (const auto *Declares = dyn_cast<DeclStmt>(Parent))
+      for (const Decl *Each : Declares->decls())
+        if (const auto *Variable = dyn_cast<VarDecl>(Each);
+            Variable && Variable->getInit() &&
+            Variable->getInit()->IgnoreParenCasts() == Leak.Call)
+          Owner = Place{Variable};
+  }
+  if (Object)
+    Owner = placeOf(*Object, Flow.Unit);
+  if (!Owner || !isPrivate(*Owner, Flow))
+    return refuse("the handle is not kept in a local variable");
+  Result.Owner = *Owner;
+  Result.Name = Owner->Steps.empty()
+                    ? Owner->Root->getName().str()
+                    : Flow.Unit.textOf(Object->getSourceRange());
+  if (Result.Name.empty())
+    return refuse("the handle is named only inside a macro");
+  if (Owner->Steps.empty() && Owner->Root->getType().isConstQualified())
+    return refuse("'" + Result.Name + "' is const, and a free would change it");
+  if (!Owner->isDefinite())
+    if (llvm::Error Problem = planSweep(Result, *Object, Flow))
+      return Problem;
+  return Result;
+}
+
+} // namespace mpilint::rewriter

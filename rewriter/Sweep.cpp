@@ -1,0 +1,261 @@
+#include "rewriter/Sweep.h"
+
+#include "rewriter/Conditions.h"
+#include "rewriter/Layout.h"
+
+using namespace clang;
+
+namespace mpilint::rewriter {
+namespace {
+
+/// The variable of `i++`, `--i` or `i += step`.
+const VarDecl *steppedBy(const Stmt *Step) {
+  if (const auto *Unary = dyn_cast_or_null<UnaryOperator>(Step))
+    return Unary->isIncrementDecrementOp() ? variableOf(Unary->getSubExpr())
+                                           : nullptr;
+  const auto *Binary = dyn_cast_or_null<CompoundAssignOperator>(Step);
+  return Binary ? variableOf(Binary->getLHS()) : nullptr;
+}
+
+class SweepPlanner {
+public:
+  SweepPlanner(Subject &Array, const Expr &Element, const FlowGraph &Flow)
+      : Array(Array), Element(Element), Flow(Flow), Unit(Flow.Unit),
+        Known(Flow), Creates(*Flow.statementOf(*Array.Leaks.front().Call)) {}
+
+  bool plan() {
+    const Stmt *Outermost = nullptr, *Innermost = nullptr;
+    for (const Stmt *Part = &Creates; Part; Part = Flow.parentOf(*Part)) {
+      if (!isLoop(*Part) || Part->getBeginLoc().isMacroID())
+        continue;
+      Innermost = Innermost ? Innermost : Part;
+      const auto *For = dyn_cast<ForStmt>(Part);
+      if (For && mentions(Element, steppedBy(For->getInc())))
+        Outermost = For;
+    }
+    if (!(Outermost ? repeat(*Outermost) : Innermost && count(*Innermost)))
+      return false;
+    Array.Elements = std::move(Result);
+    return true;
+  }
+
+private:
+  bool mentions(const Stmt &Part, const VarDecl *Variable) const {
+    return Variable &&
+           llvm::any_of(Flow.referencesTo(*Variable), [&](const Stmt *Mention) {
+             return Flow.isWithin(Mention, Part);
+           });
+  }
+
+  /// Notes what the expression reads, which must be the same the second time.
+  bool rereads(const Expr *Value) {
+    auto Reads = Value ? variablesReadBy(*Value, Unit) : std::nullopt;
+    if (!Reads)
+      return false;
+    for (const VarDecl *Variable : *Reads) {
+      if (Indices.contains(Variable))
+        continue;
+      if (const std::vector<NodeId> *Writes = Known.writesOf(*Variable))
+        for (NodeId Id : *Writes)
+          if (Flow.isWithin(Flow[Id].Within, *Result.Fills))
+            return false;
+      Result.Reads.insert(Variable);
+    }
+    return true;
+  }
+
+  bool repeatHeader(const ForStmt &Loop) {
+    const VarDecl *Index = steppedBy(Loop.getInc());
+    const std::vector<NodeId> *Writes =
+        Index ? Known.writesOf(*Index) : nullptr;
+    if (!Writes || !Loop.getInit() || !mentions(Element, Index) ||
+        llvm::any_of(*Writes, [&](NodeId Id) {
+          return Flow.isWithin(Flow[Id].Within, *Loop.getBody());
+        }))
+      return false;
+    Indices.insert(Index);
+    const Expr *First = nullptr;
+    const auto *Declares = dyn_cast<DeclStmt>(Loop.getInit());
+    if (Declares && Declares->isSingleDecl() &&
+        Declares->getSingleDecl() == Index)
+      First = Index->getInit();
+    const auto *Sets = dyn_cast<BinaryOperator>(Loop.getInit());
+    if (Sets && Sets->getOpcode() == BO_Assign &&
+        variableOf(Sets->getLHS()) == Index &&
+        !mentions(*Sets->getRHS(), Index)) {
+      First = Sets->getRHS();
+      Result.Counters.insert(Index);
+    }
+    const auto *Stride = dyn_cast<CompoundAssignOperator>(Loop.getInc());
+    Result.Headers.push_back(
+        Unit.textOf({Loop.getForLoc(), Loop.getRParenLoc()}));
+    return !Result.Headers.back().empty() && rereads(First) &&
+           rereads(Loop.getCond()) && (!Stride || rereads(Stride->getRHS()));
+  }
+
+  /// Whether a jump in the loops skips the creation. None if one ends a loop.
+  std::optional<bool> skipsCreation() const {
+    std::optional<bool> Skips = false;
+    forEachWithin(Result.Fills, [&](const Stmt &Part) {
+      if (!Skips || !isa<BreakStmt, ContinueStmt>(Part))
+        return;
+      const Stmt *Target = &Part;
+      while (!isLoop(*Target) &&
+             !(isa<BreakStmt>(Part) && isa<SwitchStmt>(Target)))
+        Target = Flow.parentOf(*Target);
+      if (!isLoop(*Target) || Target == &Creates ||
+          !Flow.isWithin(&Creates, *Target))
+        return;
+      if (isa<BreakStmt>(Part))
+        Skips.reset();
+      else if (Unit.Sources.isBeforeInTranslationUnit(Part.getBeginLoc(),
+                                                      Creates.getBeginLoc()))
+        Skips = true;
+    });
+    return Skips;
+  }
+
+  /// `for (...) create(&a[i]);` is freed under the same header.
+  bool repeat(const Stmt &Outermost) {
+    Result.Fills = &Outermost;
+    std::optional<bool> Skips = skipsCreation();
+    if (!Skips)
+      return false;
+    SmallVector<const Stmt *> Path = {&Creates};
+    while (Path.back() != &Outermost)
+      Path.push_back(Flow.parentOf(*Path.back()));
+    bool Repeatable = !*Skips;
+    for (size_t Depth = Path.size() - 1; Depth > 0; --Depth) {
+      const Stmt *Outer = Path[Depth];
+      if (const auto *For = dyn_cast<ForStmt>(Outer)) {
+        if (!repeatHeader(*For))
+          return false;
+      } else if (const auto *If = dyn_cast<IfStmt>(Outer)) {
+        Result.Conditions.push_back(spellCondition(
+            *If->getCond(), Path[Depth - 1] == If->getThen(), Unit));
+        Repeatable &= !Result.Conditions.back().empty() &&
+                      !mentions(*If->getCond(), Array.Owner.Root) &&
+                      rereads(If->getCond());
+      } else if (!isa<CompoundStmt>(Outer) &&
+                 !(isa<DoStmt>(Outer) && Outer->getBeginLoc().isMacroID())) {
+        Repeatable = false;
+      }
+    }
+    if (!rereads(&Element))
+      return false;
+    if (Repeatable && Result.Conditions.empty())
+      return true;
+    if (!noteOthers())
+      return Repeatable;
+    Result.Conditions.clear();
+    return true;
+  }
+
+  /// Whether the elements that the call skips hold constants.
+  bool noteOthers() {
+    llvm::SetVector<const model::Constant *> Others;
+    for (const Access &One : accessesOf(*Array.Owner.Root, Flow, true)) {
+      if (One.Where.Steps.size() != Array.Owner.Steps.size() ||
+          One.Where.overlap(Array.Owner) == Overlap::None)
+        continue;
+      if (One.Does == Touch::Assigned) {
+        const model::Constant *Named =
+            One.Value ? Unit.Names.constantOf(*One.Value) : nullptr;
+        if (!Named || One.Where.isDefinite())
+          return false;
+        Others.insert(Named);
+      }
+      const Stmt *Call = Flow[One.At].Evaluates;
+      if (One.Does == Touch::Passed && Call != Array.Leaks.front().Call)
+        for (const Creation &Other : creationsBy(*Call, Array.Kind, Unit))
+          if (Other.Made.On == One.As)
+            return false;
+    }
+    // std::vector<MPI_Datatype> Types(Count, MPI_DATATYPE_NULL)
+    forEachWithin(Array.Owner.Root->getInit(), [&](const Stmt &Part) {
+      if (const auto *Fill = dyn_cast<CXXConstructExpr>(&Part);
+          Fill && Fill->getNumArgs() > 1)
+        if (const model::Constant *Named =
+                Unit.Names.constantOf(*Fill->getArg(1)->IgnoreImplicit()))
+          Others.insert(Named);
+    });
+    Result.Others = {Others.begin(), Others.end()};
+    return !Others.empty();
+  }
+
+  /// `create(&a[n]); n++;` is freed for every index below n.
+  bool count(const Stmt &Loop) {
+    const auto *Subscript = dyn_cast<ArraySubscriptExpr>(&Element);
+    if (!Subscript || Array.Owner.Steps.size() != 1)
+      return false;
+    const Expr *Index = Subscript->getIdx()->IgnoreParenImpCasts();
+    const auto *Step = dyn_cast<UnaryOperator>(Index);
+    const VarDecl *Counter = variableOf(
+        Step && Step->getOpcode() == UO_PostInc ? Step->getSubExpr() : Index);
+    const std::vector<NodeId> *Writes =
+        Counter ? Known.writesOf(*Counter) : nullptr;
+    if (!Writes || isa<ParmVarDecl>(Counter))
+      return false;
+    const Stmt *Filling = &Creates;
+    while (Flow.parentOf(*Filling)->getBeginLoc().isMacroID())
+      Filling = Flow.parentOf(*Filling);
+    unsigned Steps = 0;
+    const Stmt *Reset = nullptr;
+    for (NodeId Id : *Writes) {
+      const Stmt *Write = Flow[Id].Evaluates;
+      const auto *Unary = dyn_cast<UnaryOperator>(Write);
+      const auto *Sets = dyn_cast<BinaryOperator>(Write);
+      const Expr *Value = Sets ? Sets->getRHS() : Counter->getInit();
+      if (Unary && Unary->isIncrementOp() &&
+          (Unary == Step || (Flow.parentOf(*Unary) == Flow.parentOf(*Filling) &&
+                             isa<CompoundStmt>(Flow.parentOf(*Filling)) &&
+                             Unit.offsetOf(Unary->getBeginLoc()) >
+                                 Unit.offsetOf(Filling->getBeginLoc()))))
+        ++Steps;
+      else if (!Unary && Value && (!Sets || Sets->getOpcode() == BO_Assign) &&
+               Value->IgnoreImpCasts()->isNullPointerConstant(
+                   Unit.Context, Expr::NPC_NeverValueDependent))
+        Reset = Write;
+      else if (Value || !isa<DeclStmt>(Write))
+        return false;
+    }
+    if (Steps != 1 || !Reset)
+      return false;
+    for (const Stmt *Part = &Loop; Part; Part = Flow.parentOf(*Part))
+      if (isLoop(*Part) &&
+          !Flow.isWithin(Flow[*Flow.nodeOf(*Reset)].Within, *Part))
+        Result.Fills = Part;
+    const LangOptions &Language = Unit.Context.getLangOpts();
+    if (!Result.Fills || !(Language.C99 || Language.CPlusPlus))
+      return false;
+    std::string Name = unusedName("i", Flow);
+    Result.Reads.insert(Counter);
+    Result.Headers = {llvm::formatv(
+        "{0}{1} {2} = 0; {2} < {3}; {2}++)",
+        Unit.fileOf(Loop.getBeginLoc()).opening("for"),
+        Counter->getType().getAsString(), Name, Counter->getName())};
+    Array.Name = Array.Owner.Root->getName().str() + "[" + Name + "]";
+    return true;
+  }
+
+  Subject &Array;
+  const Expr &Element;
+  const FlowGraph &Flow;
+  UnitView &Unit;
+  Conditions Known;
+  const Stmt &Creates;
+  llvm::DenseSet<const VarDecl *> Indices;
+  Sweep Result;
+};
+
+} // namespace
+
+llvm::Error planSweep(Subject &Array, const Expr &Element,
+                      const FlowGraph &Flow) {
+  if (SweepPlanner(Array, Element, Flow).plan())
+    return llvm::Error::success();
+  return refuse("it is not clear which elements of '" +
+                Array.Owner.Root->getName() + "' hold a handle");
+}
+
+} // namespace mpilint::rewriter

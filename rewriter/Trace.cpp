@@ -1,0 +1,312 @@
+#include "rewriter/Trace.h"
+
+using namespace clang;
+using mpilint::program::Frequency;
+
+namespace mpilint::rewriter {
+
+constexpr size_t MaxStatesPerNode = 64;
+
+std::optional<std::vector<const model::Constant *>>
+predefinedResults(model::HandleKind Kind) {
+  constexpr size_t MaxNames = 2;
+  std::vector<const model::Constant *> All;
+  for (const model::Constant &Each : model::allConstants())
+    if (Each.Kind == Kind &&
+        Each.Class == model::ConstantClass::PredefinedHandle)
+      All.push_back(model::findConstant(Each.Name));
+  if (All.size() <= MaxNames)
+    return All;
+  if (model::traitsOf(Kind).ReleasesPredefinedResults)
+    return std::vector<const model::Constant *>();
+  return std::nullopt;
+}
+
+static State holding(const model::Constant *Named, const State &Before) {
+  if (Before.Exposed)
+    return {.Exposed = true};
+  return {.Is = Named ? Holds::Constant : Holds::Foreign, .Named = Named};
+}
+
+Trace::Trace(const Subject &Handle, const Timeline &Line, const FlowGraph &Flow,
+             Conditions &Known, std::set<NodeId> Frees)
+    : Handle(Handle), Line(Line), Flow(Flow), Terms(Known),
+      Frees(std::move(Frees)), Scope(Flow.scopeOf(*Handle.Owner.Root)),
+      Null(nullOf(Handle.Kind)), ByNode(Flow.nodes().size()) {
+  Visits.push_back({FlowGraph::Entry});
+  Pending.insert(0);
+  // In sweeps, so that most paths have merged before a node is passed on.
+  while (!Pending.empty() && Complete)
+    for (VisitId Id : Pending.takeVector())
+      step(Id);
+  markLive();
+}
+
+bool Trace::hasLiveCopy(const State &Now, NodeId At) const {
+  for (auto [Index, Each] : llvm::drop_begin(llvm::enumerate(Line.Holders)))
+    if ((Now.Copies >> Index & 1 || Each.Is == Holder::Counter) &&
+        Each.Live.test(At))
+      return true;
+  return false;
+}
+
+void Trace::lose(VisitId Id, const State &Now) {
+  Visits[Id].Loses |= Now.owned() && Visits[Id].Now.owned() &&
+                      Now.Created != Outcome::Doubtful &&
+                      Line.Sites[Now.Site].Reported;
+}
+
+void Trace::step(VisitId Id) {
+  NodeId Here = Visits[Id].At;
+  const Node &At = Flow[Here];
+  Path First{Visits[Id].Now, Visits[Id].Known, Visits[Id].Now.owned()};
+  for (const Edge &Step : At.Out)
+    if (Step.Throws)
+      follow(Id, Step, First);
+
+  Paths Current;
+  if (Frees.contains(Here) && First.Now.owned()) {
+    // The guard leaves a predefined result as it is.
+    if (auto Kept = predefinedResults(Handle.Kind); First.Now.MayBePredefined)
+      for (const model::Constant *Named : *Kept)
+        Current.push_back({holding(Named, First.Now), First.Known});
+    bool Dangles = Handle.Kind == model::HandleKind::Memory;
+    First = {holding(Dangles ? nullptr : Null, First.Now), First.Known};
+  }
+  if (!Flow.isWithin(At.Within, Scope)) {
+    lose(Id, First.Now);
+    First = {State(), First.Known};
+  }
+  noteCall(At, Here, First.Now);
+  Current.push_back(std::move(First));
+  for (Path &Each : Current)
+    Terms.evaluate(Here, Each.Known);
+  for (const Event &One : Line.Events[Here])
+    for (Path &Each : std::exchange(Current, {}))
+      apply(One, std::move(Each), Id, Current);
+
+  for (Path &Each : Current) {
+    if (At.Stops && Each.Now.Mpi == Ended::Finalized)
+      lose(Id, Each.Now);
+    for (const Edge &Step : At.Out)
+      follow(Id, Step, Each);
+  }
+}
+
+void Trace::noteCall(const Node &At, NodeId Id, State &Now) const {
+  if (!At.Call || !Now.owned())
+    return;
+  const program::CallEffects *Effects = At.Call->Effects;
+  bool UsesHandle = At.Call->mpi() && !Line.Events[Id].empty();
+  // The program itself counts on MPI to be running here.
+  if (Now.Mpi <= Ended::Maybe && Effects &&
+      (Effects->NeedsMpi == Frequency::Always || UsesHandle))
+    Now.Mpi = Ended::No;
+  Ended By = Ended::No;
+  if (Effects && Effects->Finalizes != Frequency::Never)
+    By = Effects->Finalizes == Frequency::Always ? Ended::Finalized
+                                                 : Ended::Maybe;
+  else if (At.Call->isUnknown())
+    By = At.Call->Callee && StringRef(At.Call->Callee->getNameAsString())
+                                .contains_insensitive("final")
+             ? Ended::Maybe
+             : Ended::ByUnknownCode;
+  Now.Mpi = std::max(Now.Mpi, By);
+}
+
+void Trace::applyToCopy(const Event &One, Path &In) const {
+  State &Now = In.Now;
+  uint32_t Bit = 1U << One.Holder;
+  if (Line.Holders[One.Holder].Is == Holder::Operation) {
+    if (One.Does == Verb::Release ||
+        (One.Does == Verb::Complete && One.Certain))
+      Now.Operations &= ~Bit;
+    return;
+  }
+  if (One.replaces())
+    Now.Copies &= ~Bit;
+  else if (Now.Copies & Bit && One.Does == Verb::Start)
+    Now.Started = true;
+  else if (Now.Copies & Bit &&
+           (One.Does == Verb::Release || One.Does == Verb::Escape ||
+            One.Does == Verb::Leave))
+    In = {State(), In.Known};
+}
+
+void Trace::apply(const Event &One, Path In, VisitId Id, Paths &Out) {
+  State &Now = In.Now;
+  auto Become = [&](State Next) { In = {Next, In.Known}; };
+  if (One.Does == Verb::Copy || One.Does == Verb::Bind) {
+    uint32_t Bit = 1U << One.To;
+    if (Now.owned() && (One.Holder == 0 || Now.Copies >> One.Holder & 1)) {
+      Now.Copies |= Bit;
+      if (Line.Holders[One.To].Is == Holder::Operation)
+        Now.Operations |= Bit;
+    }
+  } else if (One.Holder != 0) {
+    applyToCopy(One, In);
+  } else if (One.Does == Verb::Use || One.Does == Verb::Require) {
+    bool ByMpi = Flow[Visits[Id].At].Call.has_value();
+    // The program would be wrong already if it got here with no handle.
+    if (!Now.owned() && ByMpi &&
+        ((Now.Created != Outcome::Sure && Now.Is == Holds::Unset) ||
+         (One.Does == Verb::Require && Now.Created != Outcome::Sure)))
+      return;
+    if (Now.owned() && ByMpi)
+      Now.Created = Outcome::Sure;
+    Now.MayBeNull &= One.Does != Verb::Require;
+  } else if (One.Does == Verb::Start) {
+    Now.Started = Now.owned();
+  } else if (One.Does == Verb::Complete) {
+    Now.Started &= !One.Certain;
+  } else if (One.Does == Verb::Release) {
+    Become(holding(One.Certain ? Null : nullptr, Now));
+  } else if (One.Does == Verb::Escape || One.Does == Verb::Leave) {
+    if (Now.owned() || Now.Is == Holds::Unset || !One.Direct ||
+        One.Does == Verb::Leave)
+      Become(holding(nullptr, Now));
+  } else if (One.Does == Verb::Expose) {
+    Become({.Exposed = true});
+  } else if (One.Does == Verb::Expire) {
+    if (Now.owned())
+      Now.Mpi = std::max(Now.Mpi, Ended::Expired);
+  } else {
+    if (One.Certain || One.Does == Verb::Create)
+      lose(Id, Now);
+    if (One.Does == Verb::Create)
+      return create(One, In, Out);
+    Become(One.Does == Verb::Declare ? State{.Is = Holds::Unset}
+                                     : holding(One.Named, Now));
+  }
+  Out.push_back(std::move(In));
+}
+
+void Trace::create(const Event &One, const Path &In, Paths &Out) {
+  const Site &From = Line.Sites[One.To];
+  const program::Effect &Made = From.Creates.Made;
+  if (In.Now.Exposed)
+    return Out.push_back(In);
+  State Fresh{.Is = Holds::Owned,
+              .MayBeNull = Made.MayBeNull,
+              .MayBePredefined = Made.MayBePredefined,
+              .Site = One.To};
+  if (From.Creates.View.Effects->Finalizes != Frequency::Never)
+    Fresh.Mpi = Ended::Maybe;
+  auto Add = [&](State Now, Bound Status) {
+    Out.push_back({Now, In.Known});
+    if (From.Checked)
+      Out.back().Known[Terms.resultOf(*From.Creates.Call)] = Status;
+  };
+  constexpr Bound Zero{Bound::Equal, 0, true}, Error{Bound::Differs, 0, true},
+      Either{Bound::Unknown, 0, true};
+
+  bool IsMpi = From.Creates.View.mpi();
+  bool Coded = !IsMpi && From.Checked &&
+               From.Creates.Call->getType()->isSignedIntegerOrEnumerationType();
+  Add(Fresh, IsMpi || Coded ? Zero : Either);
+  if (Coded) {
+    Fresh.Created = Outcome::Doubtful;
+    Add(Fresh, Error);
+  }
+  if (!One.Certain && In.Now.owned())
+    return Out.push_back(In);
+  State Failed = In.Now.owned() ? State() : In.Now;
+  Failed.Created = One.Certain ? Outcome::UnseenFailure : Outcome::Failure;
+  if (From.Checked || !One.Certain)
+    Add(Failed, IsMpi ? Error : Either);
+}
+
+bool Trace::refine(const Edge &Step, State &Now) const {
+  const Expr *Core = Step.Condition->IgnoreParenImpCasts();
+  bool Truth = Step.Holds;
+  while (const auto *Not = dyn_cast<UnaryOperator>(Core)) {
+    if (Not->getOpcode() != UO_LNot)
+      return true;
+    Core = Not->getSubExpr()->IgnoreParenImpCasts();
+    Truth = !Truth;
+  }
+  const auto *Test = dyn_cast<BinaryOperator>(Core);
+  if (!Test || !Test->isEqualityOp() || Handle.Elements)
+    return true;
+  const Expr *Other = nullptr;
+  if (placeOf(*Test->getLHS(), Flow.Unit) == Handle.Owner)
+    Other = Test->getRHS();
+  else if (placeOf(*Test->getRHS(), Flow.Unit) == Handle.Owner)
+    Other = Test->getLHS();
+  if (!Other)
+    return true;
+  bool Equal = Truth == (Test->getOpcode() == BO_EQ);
+  const model::Constant *Named = Flow.Unit.Names.constantOf(*Other);
+  if (!Named)
+    return !Equal || !Now.owned() || Now.Copies || Now.MayBeNull ||
+           Now.MayBePredefined ||
+           model::traitsOf(Handle.Kind).ReleasesPredefinedResults;
+  // Two names can stand for one predefined handle.
+  if (Now.Is == Holds::Constant)
+    return Now.Named == Named ? Equal
+                              : !Equal || (Now.Named != Null && Named != Null);
+  bool &May = Named == Null ? Now.MayBeNull : Now.MayBePredefined;
+  if (Now.owned() && !May)
+    return !Equal;
+  if (Equal && Now.Is != Holds::Unset)
+    Now = holding(Named, Now);
+  else if (Named == Null ||
+           predefinedResults(Handle.Kind) == std::vector{Named})
+    May = false;
+  return true;
+}
+
+void Trace::follow(VisitId From, const Edge &Step, Path Along) {
+  State &Now = Along.Now;
+  if (Now.Created == Outcome::UnseenFailure) {
+    if (Step.Condition && Terms.testsStatus(Step, Along.Known))
+      Now.Created = Outcome::Failure;
+    else if (llvm::none_of(Along.Known,
+                           [](auto &Entry) { return Entry.second.IsStatus; }))
+      return;
+  }
+  if (Step.Condition &&
+      (!refine(Step, Now) || !Terms.assume(Step, Along.Known)))
+    return;
+  // A copy that is never read again need not keep states apart.
+  for (auto [Index, Each] : llvm::drop_begin(llvm::enumerate(Line.Holders)))
+    if (!Each.Live.test(Step.To))
+      Now.Copies &= ~(1U << Index);
+
+  auto &Here = ByNode[Step.To];
+  auto *Same =
+      llvm::find_if(Here, [&](VisitId Id) { return Visits[Id].Now == Now; });
+  VisitId To = Same == Here.end() ? Visits.size() : *Same;
+  if (To == Visits.size()) {
+    Complete &= Here.size() < MaxStatesPerNode;
+    Here.push_back(To);
+    Visits.push_back({Step.To, Now, std::move(Along.Known)});
+    Pending.insert(To);
+  } else if (intersect(Visits[To].Known, Along.Known)) {
+    Pending.insert(To);
+  }
+  if (Along.Continues && Now.owned() &&
+      !llvm::is_contained(Visits[From].Next, To)) {
+    Visits[From].Next.push_back(To);
+    Visits[To].Previous.push_back(From);
+  }
+}
+
+void Trace::markLive() {
+  std::vector<VisitId> Reached;
+  for (auto [Id, Each] : llvm::enumerate(Visits))
+    if (llvm::any_of(Line.Events[Each.At], [](const Event &One) {
+          // A write that may not happen leaves the handle to be read later.
+          return One.Holder == 0 &&
+                 (One.reads() || (One.Does == Verb::Write && !One.Certain));
+        }))
+      Reached.push_back(Id);
+  while (!Reached.empty()) {
+    Visit &Each = Visits[Reached.back()];
+    Reached.pop_back();
+    if (!std::exchange(Each.Live, true))
+      llvm::append_range(Reached, Each.Previous);
+  }
+}
+
+} // namespace mpilint::rewriter

@@ -1,0 +1,83 @@
+// One parsed unit: its functions, its files, and what its calls do.
+
+#ifndef MPILINT_REWRITER_UNITVIEW_H
+#define MPILINT_REWRITER_UNITVIEW_H
+
+#include "checkers/facts/lower/Naming.h"
+#include "checkers/program/Effects.h"
+#include "rewriter/SourceFile.h"
+
+#include "clang/Lex/Preprocessor.h"
+
+namespace mpilint::rewriter {
+
+/// A call, or the call of a constructor or destructor.
+struct CallView {
+  /// Null for a call through a pointer.
+  const clang::FunctionDecl *Callee = nullptr;
+  /// Null for code that nothing is known about.
+  const program::CallEffects *Effects = nullptr;
+  facts::Origin From = facts::Origin::Program;
+  /// As effects count them. A constructor's object is null.
+  llvm::SmallVector<const clang::Expr *> Arguments;
+
+  bool isUnknown() const { return !Effects && From == facts::Origin::Program; }
+  /// The MPI call that it is or wraps.
+  const model::Call *mpi() const { return Effects ? Effects->Wraps : nullptr; }
+  llvm::ArrayRef<program::Effect> effects() const {
+    return Effects ? llvm::ArrayRef(Effects->Effects) : std::nullopt;
+  }
+  const clang::Expr *argumentOf(const program::Effect &One) const;
+  /// The request, window or file through which MPI goes on using the call's
+  /// buffers after it returns.
+  const program::Effect *pendingOn() const;
+};
+
+class UnitView {
+public:
+  UnitView(clang::ASTContext &Context, clang::Preprocessor &Macros,
+           const program::Summaries &Callees)
+      : Context(Context), Sources(Context.getSourceManager()), Macros(Macros),
+        Callees(Callees), Names(Context) {}
+
+  clang::ASTContext &Context;
+  const clang::SourceManager &Sources;
+  clang::Preprocessor &Macros;
+  const program::Summaries &Callees;
+  facts::Naming Names;
+
+  /// Those outside system headers, with instantiations and lambdas.
+  llvm::ArrayRef<const clang::FunctionDecl *> definitions();
+  /// The variables with static storage outside system headers.
+  llvm::ArrayRef<const clang::VarDecl *> globals();
+
+  std::optional<CallView> viewOf(const clang::Stmt &Call);
+  CallView viewOf(const clang::FunctionDecl &Callee);
+
+  /// The file in which a place, or the macro that holds it, is written.
+  const SourceFile &fileOf(clang::SourceLocation Where);
+  unsigned offsetOf(clang::SourceLocation Where) const {
+    return Sources.getFileOffset(Sources.getExpansionLoc(Where));
+  }
+  report::Location locationOf(clang::SourceLocation Where) {
+    return Names.positionOf(Where).location();
+  }
+  /// On one line. Empty if it is part of a macro's body.
+  std::string textOf(clang::SourceRange Range);
+
+private:
+  void collect();
+
+  std::vector<const clang::FunctionDecl *> Definitions;
+  std::vector<const clang::VarDecl *> Globals;
+  bool Collected = false;
+  std::map<clang::FileID, SourceFile> Files;
+};
+
+/// Visits a statement and all within it, parents first.
+void forEachWithin(const clang::Stmt *Root,
+                   llvm::function_ref<void(const clang::Stmt &)> Visit);
+
+} // namespace mpilint::rewriter
+
+#endif
