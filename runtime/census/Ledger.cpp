@@ -14,37 +14,50 @@ Envelope Ledger::bucketOf(const Envelope &Key) {
           int(hashOf(Key.Tag, Key.Communicator) >> (64 - BucketBits))};
 }
 
-Ledger::Sends &Ledger::Outgoing::sendsFrom(const Origin &From) {
-  for (Sends &Each : Others)
-    if (Each.From == From)
-      return Each;
-  Sends &New = First.Count ? Others.emplace_back() : First;
-  return New = Sends{From};
+static uint64_t tagSum(const Envelope &Key, int64_t Count, uint64_t Kept) {
+  return Key.Communicator ? uint64_t(Count) * Key.Tag : Kept;
 }
 
-void Ledger::Outgoing::appendTo(std::vector<Sends> &All) const {
-  if (First.Count)
-    All.push_back(First);
-  for (const Sends &Each : Others)
-    if (Each.Count)
-      All.push_back(Each);
+template <typename Channel>
+std::pair<Channel &, bool> Ledger::entry(FlatMap<Envelope, Channel> &Table,
+                                         const Envelope &Key) {
+  if (Channel *Found = Table.find(Key))
+    return {*Found, true};
+  bool Fits = Table.size() < ExactLimit;
+  return {Table[Fits ? Key : bucketOf(Key)], Fits};
+}
+
+Ledger::Sends *Ledger::send(const Envelope &To, const Origin &From,
+                            int64_t Bytes, uint64_t Time) {
+  auto [Channel, IsOwn] = entry(Sent, To);
+  auto Same = std::ranges::find(Channel.ByOrigin, From, &Sends::From);
+  if (Same == Channel.ByOrigin.end())
+    Same = Channel.ByOrigin.insert_after(Channel.ByOrigin.before_begin(), {From});
+  Same->add(Bytes, Time);
+  Same->LowestTag = std::min(Same->LowestTag, To.Tag);
+  Same->HighestTag = std::max(Same->HighestTag, To.Tag);
+  Channel.TagSum += To.Tag;
+  return IsOwn ? &*Same : nullptr;
+}
+
+int64_t *Ledger::receive(const Envelope &From, int Change) {
+  auto [Channel, IsOwn] = entry(Received, From);
+  if (!Channel.Count)
+    Channel.Count = std::make_unique<int64_t>();
+  *Channel.Count += Change;
+  Channel.TagSum += int64_t(Change) * From.Tag;
+  return IsOwn ? Channel.Count.get() : nullptr;
 }
 
 void Ledger::cancelSend(const Envelope &To, uint32_t Site) {
-  Outgoing &Channel = entry(Sent, To);
-  auto TakeBack = [&](Sends &Each) {
-    if (Each.From.Site != Site || !Each.Count)
-      return false;
-    --Each.Count;
-    Each.Latest = Each.Previous;
-    Channel.TagSum -= To.Tag;
-    return true;
-  };
-  if (TakeBack(Channel.First))
-    return;
-  for (Sends &Each : Channel.Others)
-    if (TakeBack(Each))
+  Outgoing &Channel = entry(Sent, To).first;
+  for (Sends &Each : Channel.ByOrigin)
+    if (Each.From.Site == Site && Each.Count) {
+      --Each.Count;
+      Each.Latest = Each.Previous;
+      Channel.TagSum -= To.Tag;
       return;
+    }
 }
 
 void Ledger::mayHaveReceived(const Envelope &Pattern) {
@@ -63,10 +76,10 @@ bool Ledger::mayTakeAnyTag(uint64_t Communicator) const {
 std::map<int, std::vector<Tally>> Ledger::tallies() const {
   std::map<int, std::vector<Tally>> Result;
   Sent.forEach([&](const Envelope &Key, const Outgoing &Channel) {
-    Tally Sum{Key, Channel.First.Count, Channel.TagSum};
-    for (const Sends &Each : Channel.Others)
-      Sum.Count += Each.Count;
-    Result[Key.Peer].push_back(Sum);
+    int64_t Count = 0;
+    for (const Sends &Each : Channel.ByOrigin)
+      Count += Each.Count;
+    Result[Key.Peer].push_back({Key, Count, tagSum(Key, Count, Channel.TagSum)});
   });
   return Result;
 }
@@ -105,7 +118,7 @@ std::vector<Answer> Ledger::answer(int Sender, std::span<const Tally> Tallies) {
     Tallied[Key] = true;
     if (Key.Communicator && (Got || !Received.find(bucketOf(Key)))) {
       Answers[Index].Missing =
-          excuse(Key, Tallies[Index].Count - (Got ? Got->Count : 0));
+          excuse(Key, Tallies[Index].Count - (Got ? *Got->Count : 0));
       continue;
     }
     Answer &Pool = Pools[bucketOf(Key)];
@@ -117,8 +130,9 @@ std::vector<Answer> Ledger::answer(int Sender, std::span<const Tally> Tallies) {
     Envelope Bucket = bucketOf(Key);
     if (Key.Communicator && (Tallied.find(Key) || !Tallied.find(Bucket)))
       continue;
-    Pools[Bucket].Missing -= Received.find(Key)->Count;
-    Pools[Bucket].TagSum -= Received.find(Key)->TagSum;
+    const Incoming &Got = *Received.find(Key);
+    Pools[Bucket].Missing -= *Got.Count;
+    Pools[Bucket].TagSum -= tagSum(Key, *Got.Count, Got.TagSum);
   }
   for (auto &[Bucket, Pool] : Pools)
     Pool.Missing = excuse(Bucket, Pool.Missing);
@@ -190,7 +204,9 @@ std::vector<Loss> Ledger::losses(std::span<const Tally> Tallies,
     const Envelope &Key = Tallies[Index].Key;
     auto &Group = Groups[Answers[Index].Pooled ? bucketOf(Key) : Key];
     Group.first = Answers[Index];
-    Sent.find(Key)->appendTo(Group.second);
+    for (const Sends &Each : Sent.find(Key)->ByOrigin)
+      if (Each.Count)
+        Group.second.push_back(Each);
   }
   std::vector<Loss> Result;
   for (auto &[Key, Group] : Groups)

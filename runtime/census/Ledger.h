@@ -14,7 +14,9 @@
 #include "runtime/census/FlatMap.h"
 
 #include <compare>
+#include <forward_list>
 #include <map>
+#include <memory>
 #include <span>
 
 namespace mpilint::runtime {
@@ -75,25 +77,34 @@ class Ledger {
 public:
   explicit Ledger(size_t ExactLimit = 8192) : ExactLimit(ExactLimit) {}
 
-  void send(const Envelope &To, const Origin &From, int64_t Bytes) {
-    Outgoing &Channel = entry(Sent, To);
-    Sends &Same =
-        Channel.First.From == From ? Channel.First : Channel.sendsFrom(From);
-    Same.SizesVary |= Same.Count && Same.Bytes != Bytes;
-    ++Same.Count;
-    Same.Bytes = Bytes;
-    Same.Previous = std::exchange(Same.Latest, ++Clock);
-    Same.LowestTag = To.Tag < Same.LowestTag ? To.Tag : Same.LowestTag;
-    Same.HighestTag = To.Tag > Same.HighestTag ? To.Tag : Same.HighestTag;
-    Channel.TagSum += To.Tag;
-  }
+  /// What one origin sent to one envelope or bucket.
+  struct Sends {
+    Origin From;
+    bool SizesVary = false;
+    int LowestTag = INT32_MAX;
+    int HighestTag = -1;
+    int64_t Count = 0;
+    int64_t Bytes = 0;
+    /// The times of the last two.
+    uint64_t Latest = 0;
+    uint64_t Previous = 0;
 
+    void add(int64_t Size, uint64_t Time) {
+      if (Size != Bytes) {
+        SizesVary |= Count > 0;
+        Bytes = Size;
+      }
+      ++Count;
+      Previous = std::exchange(Latest, Time);
+    }
+  };
+
+  /// These two return a lasting counter for more of the same, or null if the
+  /// envelope is in a bucket. Time must rise from send to send.
+  Sends *send(const Envelope &To, const Origin &From, int64_t Bytes,
+              uint64_t Time);
   /// A Change of -1 takes back a cancelled receive.
-  void receive(const Envelope &From, int Change = 1) {
-    Incoming &Channel = entry(Received, From);
-    Channel.Count += Change;
-    Channel.TagSum += int64_t(Change) * From.Tag;
-  }
+  int64_t *receive(const Envelope &From, int Change = 1);
 
   void cancelSend(const Envelope &To, uint32_t Site);
 
@@ -117,47 +128,29 @@ public:
   size_t entries() const { return Sent.size() + Received.size(); }
 
 private:
-  struct Sends {
-    Origin From;
-    bool SizesVary = false;
-    int LowestTag = INT32_MAX;
-    int HighestTag = -1;
-    int64_t Count = 0;
-    int64_t Bytes = 0;
-    /// The times of the last two.
-    uint64_t Latest = 0;
-    uint64_t Previous = 0;
-  };
-
+  /// Only a bucket keeps its TagSum.
   struct Outgoing {
     uint64_t TagSum = 0;
-    Sends First;
-    std::vector<Sends> Others;
-
-    Sends &sendsFrom(const Origin &From);
-    void appendTo(std::vector<Sends> &All) const;
+    std::forward_list<Sends> ByOrigin;
   };
 
   struct Incoming {
-    int64_t Count = 0;
     uint64_t TagSum = 0;
+    std::unique_ptr<int64_t> Count;
   };
 
   static Envelope bucketOf(const Envelope &Key);
 
+  /// Also says whether the channel is the envelope's own.
   template <typename Channel>
-  Channel &entry(FlatMap<Envelope, Channel> &Table, const Envelope &Key) {
-    if (Channel *Found = Table.find(Key)) [[likely]]
-      return *Found;
-    return Table[Table.size() < ExactLimit ? Key : bucketOf(Key)];
-  }
-
+  std::pair<Channel &, bool> entry(FlatMap<Envelope, Channel> &Table,
+                                   const Envelope &Key);
   int64_t excuse(const Envelope &Key, int64_t Missing);
   static void blame(std::vector<Sends> Suspects, int Receiver,
                     const Answer &Lost, std::vector<Loss> &Result);
 
   size_t ExactLimit;
-  uint64_t Clock = 0;
+  
   FlatMap<Envelope, Outgoing> Sent;
   FlatMap<Envelope, Incoming> Received;
   std::map<Envelope, int64_t> Excuses;

@@ -160,11 +160,6 @@ private:
   std::map<uint64_t, Place> Known;
 };
 
-bool isStartUp(const Frame &Each) {
-  return Each.Function == "_start" || Each.Module.ends_with("/libc.so.6") ||
-         Each.Module.ends_with("/libpthread.so.0");
-}
-
 void symbolize(Stack &Frames, std::map<std::string, Module> &Modules) {
   Stack Named;
   for (const Frame &Raw : Frames) {
@@ -178,8 +173,7 @@ void symbolize(Stack &Frames, std::map<std::string, Module> &Modules) {
     if (Found.IsMain)
       break;
   }
-  while (Named.size() > 1 && isStartUp(Named.back()))
-    Named.pop_back();
+  
   Frames = std::move(Named);
 }
 

@@ -7,7 +7,7 @@
 
 namespace mpilint::runtime {
 
-/// Expands inlined calls, and drops the frames that start a program or thread.
+/// Expands inlined calls, and drops the frames outside the main program.
 /// Returns false, and leaves modules and offsets, if libdw is not installed.
 bool symbolize(std::span<Finding> Findings);
 

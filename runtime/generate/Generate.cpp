@@ -52,8 +52,16 @@ static void writeWrapper(std::ostream &Out, const std::string &Symbol,
       << "    return Next(" << Arguments << ");\n"
       << "  using Declared = Prototype<decltype(" << Profiling << ")>;\n"
       << "  static_assert(Declared::Arity == " << Declared << ");\n"
-      << Typed << "  Call Now(\"" << Symbol
-      << "\", __builtin_return_address(0), __builtin_frame_address(0));\n";
+      << Typed << "  void *Return = __builtin_return_address(0);\n"
+      << "  void *Frame = __builtin_frame_address(0);\n";
+  if (!Work.ShortcutKey.empty())
+    Out << "  if (Shortcut *Known = Shortcut::find(Return, Frame, \""
+        << Symbol << "\", " << Work.ShortcutKey << ")) [[likely]] {\n"
+        << "    int Result = (Nesting(), Next(" << Arguments << "));\n"
+        << "    if (Result == MPI_SUCCESS)\n"
+        << "      Known->" << Work.ShortcutUse << ";\n"
+        << "    return Result;\n  }\n";
+  Out << "  Call Now(\"" << Symbol << "\", Return, Frame);\n";
   for (const std::string &Line : Work.Before)
     Out << "  " << Line << "\n";
   if (Work.ReplacesStatus)

@@ -131,6 +131,8 @@ private:
           Type->Name, nameOf(Role::Destination), nameOf(Role::SendTag)));
       Work.OnSuccess.push_back("Out." + Ending + ";");
     }
+    if (Sends != Receives && (Made ? !Made->Persistent : Sends))
+      shortcut(Sends ? Type : nullptr, Made);
     if (!Receives)
       return true;
     Work.Before.push_back(spliced("Receive In(Now, {}, {}, comm);",
@@ -149,6 +151,16 @@ private:
     else
       Work.After.push_back("In.ended(Result, status);");
     return true;
+  }
+
+  void shortcut(const Parameter *SentType, const Parameter *Request) {
+    Work.ShortcutKey =
+        SentType ? spliced("comm, {}, {}, {}", nameOf(Role::Destination),
+                           nameOf(Role::SendTag), SentType->Name)
+                 : spliced("comm, {}, {}, {}", nameOf(Role::Source),
+                           nameOf(Role::ReceiveTag), "MPI_Datatype()");
+    Work.ShortcutUse = spliced(SentType ? "sent(count, {})" : "posted({})",
+                               Request ? Request->Name : "nullptr");
   }
 
   void request(const Parameter &Each, bool DealtWith) {

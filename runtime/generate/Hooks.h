@@ -13,6 +13,9 @@ namespace mpilint::runtime {
 /// as Now, and after the call, its Result.
 struct Hooks {
   std::vector<std::string> Before, After, OnSuccess;
+  /// If the call can take a Shortcut: the arguments that find one after the
+  /// call's place, and what to ask of it after a success.
+  std::string ShortcutKey, ShortcutUse;
   /// The status parameter that Before may have changed.
   std::optional<unsigned> ReplacesStatus;
   bool Variadic = false;

@@ -6,6 +6,8 @@
 #include "runtime/shim/Library.h"
 
 #include <mutex>
+#include <span>
+#include <optional>
 
 namespace mpilint::runtime {
 
@@ -28,13 +30,36 @@ inline bool watching() {
 [[gnu::tls_model(
     "initial-exec")]] inline constinit thread_local unsigned CallDepth = 0;
 
+/// Marks the calls made during its life as nested.
+struct Nesting {
+  Nesting() { ++CallDepth; }
+  Nesting(const Nesting &) = delete;
+  ~Nesting() { --CallDepth; }
+};
+
+/// A place on the stack, and the return address that it held.
+struct ReturnSlot {
+  const uintptr_t *Place;
+  uintptr_t Address;
+};
+
+// Other functions' red zones may lie where the slots were.
+__attribute__((no_sanitize("address", "thread"))) inline bool
+stillHold(std::span<const ReturnSlot> Slots) {
+  for (const ReturnSlot &Each : Slots)
+    if (*Each.Place != Each.Address)
+      return false;
+  return true;
+}
+
+/// Changes whenever something that a Shortcut relies on goes away.
+inline constinit std::atomic<uint64_t> Epoch = 1;
+
 class Call {
 public:
   Call(const char *Symbol, void *Return, void *Frame)
       : Symbol(Symbol), Return(bitsOf(Return)), Frame(bitsOf(Frame)),
-        Nested(CallDepth++) {}
-  Call(const Call &) = delete;
-  ~Call() { --CallDepth; }
+        Nested(CallDepth > 1) {}
 
   /// The plain spelling: "MPI_Send".
   const char *name() const { return Symbol + isProfilingName(); }
@@ -50,6 +75,9 @@ public:
   /// that the user made.
   bool mayBeUsers() { return !Nested || site() != Internal; }
 
+  const Nesting Inside;
+  /// After site(): what tells that a call from here has the same site.
+  std::optional<std::span<const ReturnSlot>> Proof;
   const char *const Symbol;
   const uintptr_t Return;
   const uintptr_t Frame;

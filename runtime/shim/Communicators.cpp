@@ -118,6 +118,7 @@ void madeCommunicator(Call &Now, Descent How, MPI_Comm Parent, MPI_Comm New) {
 void namedCommunicator(MPI_Comm Comm, const char *Name) {
   CommunicatorTable &Table = lasting<CommunicatorTable>();
   Lock Guard;
+  ++Epoch;
   if (Communicator *State = findCommunicator(Comm))
     State->Label = Table.number({Table.Labels[State->Label].Made, Name});
 }
@@ -129,6 +130,7 @@ DyingCommunicator::DyingCommunicator(MPI_Comm Comm) : Comm(Comm) {
 }
 
 void DyingCommunicator::freed() {
+++Epoch;
   Lock Guard;
   // Another thread may have been given the same value already.
   if (State && findCommunicator(Comm) == State.get())
@@ -141,6 +143,7 @@ CommunicatorLabel labelOf(uint32_t Label) {
 }
 
 void forgetCommunicators() {
+++Epoch;
   decltype(CommunicatorTable::Live) Forgotten;
   Lock Guard;
   std::swap(Forgotten, lasting<CommunicatorTable>().Live);

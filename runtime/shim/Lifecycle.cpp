@@ -248,7 +248,8 @@ void initialized() {
 void openingSession() {
   initializing();
   lasting<Progress>().UsesSessions = true;
-  Threaded = true;
+ Threaded = true;
+++Epoch;
 }
 
 void aborting() {

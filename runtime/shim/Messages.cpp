@@ -2,6 +2,7 @@
 
 #include "runtime/shim/Job.h"
 #include "runtime/shim/Requests.h"
+#include "runtime/shim/Shortcuts.h"
 #include "runtime/shim/Stacks.h"
 
 namespace mpilint::runtime {
@@ -29,7 +30,11 @@ std::shared_ptr<Peers> preparedPeers(MPI_Comm Comm) {
 Ledger &ledger() { return lasting<MessageTables>().Counts; }
 
 void forgetSizeOf(uint64_t Datatype) {
-  lasting<MessageTables>().TypeSizes.erase(Datatype);
+  auto &Sizes = lasting<MessageTables>().TypeSizes;
+  if (!Sizes.find(Datatype))
+    return;
+  Sizes.erase(Datatype);
+  ++Epoch;
 }
 
 [[gnu::always_inline]] inline void Send::resolve() {
@@ -48,7 +53,7 @@ void forgetSizeOf(uint64_t Datatype) {
     int64_t *Size = lasting<MessageTables>().TypeSizes.find(bitsOf(Type));
     if (Peer && Size) [[likely]] {
       To.Peer = *Peer;
-      Bytes = *Size * Count;
+      TypeSize = *Size;
       return;
     }
   }
@@ -65,7 +70,7 @@ void forgetSizeOf(uint64_t Datatype) {
     return;
   MPI_Count Size = 0;
   REAL(Type_size_x)(Type, &Size);
-  Bytes = Size * Count;
+  TypeSize = Size;
   Lock Guard;
   lasting<MessageTables>().TypeSizes[bitsOf(Type)] = Size;
 }
@@ -75,30 +80,33 @@ void Send::resolveEarly() {
   Resolved = true;
 }
 
-[[gnu::flatten]] void Send::done() {
+void Send::count(MPI_Request *Request) {
+  int Destination = To.Peer;
   resolve();
-  if (!To.Communicator || Now.site() == Internal)
+  if (!To.Communicator && !Request)
     return;
-  Lock Guard;
-  ledger().send(To, {Now.site(), Internal, Label}, Bytes);
-}
-
-[[gnu::flatten]] void Send::posted(MPI_Request *Request) {
-  resolve();
   Site Where = Now.site();
-  if (Where == Internal)
-    To.Communicator = 0;
+  RequestDetails About{Now.name(), Where == Internal ? Envelope() : To, Where,
+                       Transfer::Sends};
   Lock Guard;
-  if (To.Communicator)
-    ledger().send(To, {Where, Internal, Label}, Bytes);
-  addRequest(Request, Where, {Now.name(), To, Transfer::Sends});
+  if (Request)
+    addRequest(Request, About);
+  if (!About.Counted.Communicator)
+    return;
+  if (Ledger::Sends *Counter = ledger().send(To, {Where, Internal, Label},
+                                             TypeSize * Count, ++SendClock))
+    if (Shortcut *Next = Shortcut::make(Now, Comm, Destination, To.Tag, About)) {
+      Next->Type = Type;
+      Next->TypeSize = TypeSize;
+      Next->Sent = Counter;
+    }
 }
 
 void Send::prepared(MPI_Request *Request) {
   resolve();
   madeRequest(Now, Request, true);
   if (To.Communicator && Now.site() != Internal)
-    addPersistent(*Request, {Transfer::Sends, {To}, Now.site(), Label, Bytes});
+    addPersistent(*Request, {Transfer::Sends, {To}, Now.site(), Label, TypeSize * Count});
 }
 
 void OpenReceive::settle(const MPI_Status *Status) const {
@@ -115,8 +123,7 @@ void OpenReceive::settle(const MPI_Status *Status) const {
     ledger().receive(From);
 }
 
-[[gnu::flatten]] Receive::Receive(Call &Now, int Source, int Tag, MPI_Comm Comm)
-    : Now(Now) {
+[[gnu::flatten]] Receive::Receive(Call &Now, int Source, int Tag, MPI_Comm Comm) : Now(Now), Comm(Comm), Source(Source) {
   if (!Now.mayBeUsers())
     return;
   {
@@ -135,10 +142,10 @@ void OpenReceive::settle(const MPI_Status *Status) const {
     if (Peer) [[likely]]
       return;
   }
-  askLibrary(Comm, Source);
+  askLibrary();
 }
 
-[[gnu::noinline]] void Receive::askLibrary(MPI_Comm Comm, int Source) {
+[[gnu::noinline]] void Receive::askLibrary() {
   std::shared_ptr<Peers> Ranks = preparedPeers(Comm);
   if (Ranks && Source == MPI_ANY_SOURCE) {
     Wanted.Ranks = std::move(Ranks);
@@ -166,15 +173,19 @@ void Receive::poll(MPI_Status *&Status) {
     Status = &OwnStatus;
 }
 
-[[gnu::flatten]] void Receive::posted(MPI_Request *Request) {
-  Site Where = Now.site();
-  Envelope Counted = NeedsStatus ? Envelope() : Wanted.Pattern;
+void Receive::posted(MPI_Request *Request) {
+  RequestDetails About{Now.name(), NeedsStatus ? Envelope() : Wanted.Pattern,
+                       Now.site(), Transfer::Receives};
   Lock Guard;
-  if (Counted.Communicator)
-    ledger().receive(Counted);
-  addRequest(Request, Where, {Now.name(), Counted, Transfer::Receives});
-  if (NeedsStatus) [[unlikely]]
-    watchReceive(*Request, Wanted);
+  addRequest(Request, About);
+  if (NeedsStatus)
+    return watchReceive(*Request, Wanted);
+  if (!About.Counted.Communicator)
+    return;
+  if (int64_t *Counter = ledger().receive(About.Counted))
+    if (Shortcut *Next =
+            Shortcut::make(Now, Comm, Source, About.Counted.Tag, About))
+      Next->Received = Counter;
 }
 
 void Receive::prepared(MPI_Request *Request) {

@@ -11,6 +11,7 @@ namespace mpilint::runtime {
 
 /// Needs the Lock.
 Ledger &ledger();
+inline constinit uint64_t SendClock = 0;
 /// Needs the Lock.
 void forgetSizeOf(uint64_t Datatype);
 
@@ -27,12 +28,13 @@ public:
       resolveEarly();
   }
 
-  void done();
-  void posted(MPI_Request *Request);
+  void done() { count(nullptr); }
+  void posted(MPI_Request *Request) { count(Request); }
   void prepared(MPI_Request *Request);
 
 private:
-  void resolveEarly();
+  void count(MPI_Request *Request);
+void resolveEarly();
   void resolve();
   void askLibrary();
 
@@ -42,7 +44,7 @@ private:
   MPI_Comm Comm;
   /// Its Communicator stays 0 if the message is not to be counted.
   Envelope To;
-  int64_t Bytes = 0;
+  int64_t TypeSize = 0;
   uint32_t Label = 0;
   bool Resolved = false;
 };
@@ -77,9 +79,11 @@ public:
   void postedBlind();
 
 private:
-  void askLibrary(MPI_Comm Comm, int Source);
+  void askLibrary();
 
-  Call &Now;
+Call &Now;
+MPI_Comm Comm;
+int Source;
   /// Has Ranks only if its source is a wildcard.
   OpenReceive Wanted;
   bool NeedsStatus = false;

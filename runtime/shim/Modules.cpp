@@ -71,7 +71,8 @@ Module describe(const Mapping &Loaded) {
   Result.IsMpi = Loaded.holds(bitsOf(REAL(Comm_rank))) ||
                  isOneOf(Result.Path, MpiComponents);
   Result.IsBinding = isOneOf(Result.Path, Bindings) || Has("/mpi4py/MPI.");
-  Result.IsPython =
+  Result.IsLibc = Has("/libc.so.") || Has("/libpthread.so.");
+Result.IsPython =
       Loaded.holds(bitsOf(dlsym(RTLD_DEFAULT, "PyEval_GetFrame")));
   Result.IsPythonExtension = Has(".cpython-") || Has(".abi3.");
   return Result;

@@ -16,7 +16,8 @@ struct Module {
   bool IsMpi = false;
   /// Turns another language's MPI calls into C's.
   bool IsBinding = false;
-  bool IsPython = false;
+  bool IsLibc = false;
+bool IsPython = false;
   bool IsPythonExtension = false;
 };
 

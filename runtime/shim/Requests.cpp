@@ -1,7 +1,3 @@
-// Most requests are completed in the variable that they were written to, so a
-// new one goes to a slot chosen by that address, where no search is needed.
-// Only those that are displaced, or completed through a copy, move to a table.
-
 #include "runtime/shim/Requests.h"
 
 #include "runtime/census/LiveTable.h"
@@ -39,57 +35,37 @@ struct Watch {
 
 namespace {
 
-struct RequestSlot {
-  MPI_Request Value;
-  Site Where;
-  const MPI_Request *Variable;
-  uint64_t Time;
-  RequestDetails About;
-};
-
 struct RequestTables {
-  static constexpr size_t SlotCount = 512;
-
-  /// A slot is free if its Variable is null.
-  RequestSlot Slots[SlotCount] = {};
-  /// A bit for each run of eight slots that has been used since the last flush.
-  uint64_t Touched = 0;
   LiveTable<RequestDetails> Displaced;
   FlatMap<uint64_t, PersistentTransfer> Persistent;
   FlatMap<uint64_t, std::shared_ptr<Watch>> Watches;
-  uint64_t Clock = 0, Live = 0, Peak = 0;
-
-  static size_t indexOf(const MPI_Request *Variable) {
-    return bitsOf(Variable) / sizeof(MPI_Request) % SlotCount;
-  }
-
-  [[gnu::noinline]] void displace(RequestSlot &Slot) {
-    Displaced.add(bitsOf(Slot.Value), bitsOf(Slot.Variable), Slot.Where,
-                  Slot.Time, Slot.About);
-    Slot.Variable = nullptr;
-  }
+  uint64_t Ended = 0, Peak = 0;
 
   void flush() {
-    for (; Touched; Touched &= Touched - 1)
+    for (uint64_t &Bits = Recent.Touched; Bits; Bits &= Bits - 1)
       for (RequestSlot &Each :
-           std::span(Slots).subspan(std::countr_zero(Touched) * 8, 8))
+           std::span(Recent.Slots).subspan(std::countr_zero(Bits) * 8, 8))
         if (Each.Variable)
           displace(Each);
   }
 
-  void remove(MPI_Request Value, const MPI_Request *Variable) {
-    RequestSlot &Slot = Slots[indexOf(Variable)];
+  /// The count is at its highest just before one ends.
+  void notePeak() { Peak = std::max(Peak, Recent.Made - Ended); }
+
+  /// Returns whether a request of the user's ended.
+  bool remove(MPI_Request Value, const MPI_Request *Variable) {
+    RequestSlot &Slot = Recent.Slots[Recent.indexOf(Variable)];
     if (Slot.Variable != Variable || Slot.Value != Value) [[unlikely]]
       return removeElsewhere(Value, Variable);
     Slot.Variable = nullptr;
-    Live -= Slot.Where != Internal;
+    return Slot.About.Where != Internal;
   }
 
-  [[gnu::noinline]] void removeElsewhere(MPI_Request Value,
+  [[gnu::noinline]] bool removeElsewhere(MPI_Request Value,
                                          const MPI_Request *Variable) {
     flush();
-    auto Ended = Displaced.remove(bitsOf(Value), bitsOf(Variable));
-    Live -= Ended && Ended->Site != Internal;
+    auto Removed = Displaced.remove(bitsOf(Value), bitsOf(Variable));
+    return Removed && Removed->Site != Internal;
   }
 
   /// The result must be destroyed without the lock.
@@ -101,9 +77,6 @@ struct RequestTables {
     }
     return Taken;
   }
-
-  /// Another thread is about to settle it, and the value is in use again.
-  [[gnu::noinline]] void dropStaleWatch(MPI_Request Value) { takeWatch(Value); }
 };
 
 /// The position in the call's statuses of a request that it completed.
@@ -122,18 +95,18 @@ std::optional<int> statusIndex(int Request, const Completion::Outcome &Wrote) {
 
 } // namespace
 
-void addRequest(MPI_Request *Request, Site Where, const RequestDetails &About) {
+[[gnu::noinline]] void displace(RequestSlot &Slot) {
+  lasting<RequestTables>().Displaced.add(bitsOf(Slot.Value), bitsOf(Slot.Variable),
+                                         Slot.About.Where, Slot.Time, Slot.About);
+  Slot.Variable = nullptr;
+}
+
+void addRequest(MPI_Request *Request, const RequestDetails &About) {
+  Recent.add(Request, About);
+  // Another thread is about to settle a watch, and its value is in use again.
   RequestTables &Tables = lasting<RequestTables>();
-  size_t Index = Tables.indexOf(Request);
-  RequestSlot &Slot = Tables.Slots[Index];
-  if (Slot.Variable) [[unlikely]]
-    Tables.displace(Slot);
-  Slot = {*Request, Where, Request, ++Tables.Clock, About};
-  Tables.Touched |= uint64_t(1) << Index / 8;
-  Tables.Live += Where != Internal;
-  Tables.Peak = std::max(Tables.Peak, Tables.Live);
-  if (!Tables.Watches.empty() && Where != Internal) [[unlikely]]
-    Tables.dropStaleWatch(*Request);
+  if (!Tables.Watches.empty() && About.Where != Internal) [[unlikely]]
+    Tables.takeWatch(*Request);
 }
 
 [[gnu::noinline]] void watchReceive(MPI_Request Request,
@@ -145,7 +118,7 @@ void addRequest(MPI_Request *Request, Site Where, const RequestDetails &About) {
 void madeRequest(Call &Now, MPI_Request *Request, bool Persistent) {
   Site Where = Now.site();
   Lock Guard;
-  addRequest(Request, Where, {Now.name(), {}, Transfer::None, Persistent});
+  addRequest(Request, {Now.name(), {}, Where, Transfer::None, Persistent});
 }
 
 void addPersistent(MPI_Request Request, PersistentTransfer Each) {
@@ -164,7 +137,7 @@ void startedRequests(Call &Now, int Count, const MPI_Request *Requests) {
     Each->Started = Where;
     if (Each->Does == Transfer::Sends)
       ledger().send(Each->Message.Pattern, {Where, Each->Setup, Each->Label},
-                    Each->Bytes);
+                    Each->Bytes, ++SendClock);
     else if (Each->Does == Transfer::Receives)
       ledger().receive(Each->Message.Pattern);
     else
@@ -200,7 +173,8 @@ void freeingRequest(const MPI_Request *Request) {
   PersistentTransfer Ended;
   {
     Lock Guard;
-    Tables.remove(*Request, Request);
+    Tables.notePeak();
+Tables.Ended += Tables.remove(*Request, Request);
     Watched = Tables.takeWatch(*Request);
     if (auto *Found = Tables.Persistent.find(bitsOf(*Request))) {
       Ended = std::move(*Found);
@@ -251,9 +225,15 @@ void Completion::ended(int Result, const Outcome &Wrote) {
   RequestTables &Tables = lasting<RequestTables>();
   MPI_Request Null = MPI_REQUEST_NULL;
   Lock Guard;
-  for (int Index = 0; Index < Count; ++Index)
-    if (Requests[Index] == Null && Before[Index] != Null)
-      Tables.remove(Before[Index], &Requests[Index]);
+  Tables.notePeak();
+  uint64_t Ended = 0;
+  const MPI_Request *Was = Before;
+  for (const MPI_Request &Variable : std::span(Requests, Count)) {
+    if (Variable == Null && *Was != Null)
+      Ended += Tables.remove(*Was, &Variable);
+    ++Was;
+  }
+  Tables.Ended += Ended;
 }
 
 void Completion::settleWatches(int Result, const Outcome &Wrote) {
@@ -304,7 +284,8 @@ std::vector<Holding> liveRequests() {
 
 uint64_t peakRequests() {
   Lock Guard;
-  return lasting<RequestTables>().Peak;
+  lasting<RequestTables>().notePeak();
+return lasting<RequestTables>().Peak;
 }
 
 void abandonWatches() {

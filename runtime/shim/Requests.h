@@ -5,18 +5,9 @@
 
 #include "runtime/shim/Handles.h"
 #include "runtime/shim/Messages.h"
+#include "runtime/shim/RequestSlots.h"
 
 namespace mpilint::runtime {
-
-enum class Transfer : uint8_t { None, Sends, Receives, ReceivesAny };
-
-struct RequestDetails {
-  const char *Maker = "";
-  /// What the ledger counted for it, if it has a Communicator.
-  Envelope Counted;
-  Transfer Does = Transfer::None;
-  bool Persistent = false;
-};
 
 /// What each start of a persistent request does.
 struct PersistentTransfer {
@@ -29,7 +20,7 @@ struct PersistentTransfer {
 };
 
 /// These two need the Lock.
-void addRequest(MPI_Request *Request, Site Where, const RequestDetails &About);
+void addRequest(MPI_Request *Request, const RequestDetails &About);
 void watchReceive(MPI_Request Request, const OpenReceive &Wanted);
 
 void madeRequest(Call &Now, MPI_Request *Request, bool Persistent);

@@ -106,22 +106,9 @@ NativeStack intern(std::vector<uintptr_t> Addresses) {
   return Entry->second;
 }
 
-struct ReturnSlot {
-  const uintptr_t *Place;
-  uintptr_t Address;
-};
-
 struct CachedStack {
   NativeStack Native;
   std::vector<ReturnSlot> Slots;
-
-  // The stack holds other functions' red zones.
-  __attribute__((no_sanitize("address", "thread"))) bool isCurrent() const {
-    for (const ReturnSlot &Each : Slots)
-      if (*Each.Place != Each.Address)
-        return false;
-    return true;
-  }
 };
 
 struct CallPoint {
@@ -138,6 +125,8 @@ struct StackCache {
   /// The latest used is first.
   FlatMap<CallPoint, std::vector<CachedStack>> Stacks;
   size_t Count = 0;
+
+  ~StackCache() { ++Epoch; }
 };
 
 [[gnu::tls_model(
@@ -174,6 +163,18 @@ struct Unwinding {
         return Slots.push_back({Place, Address});
   }
 
+  /// The frames that start a program or a thread would only slow the check.
+  void dropStartUp() {
+    size_t Kept = Addresses.size();
+    auto InLibc = [&](size_t Index) { return moduleAt(Addresses[Index]).IsLibc; };
+    if (Kept == Limit || Kept < 3 || !InLibc(Kept - 2))
+      return;
+    for (--Kept; Kept > 1 && InLibc(Kept - 1);)
+      --Kept;
+    Addresses.resize(Kept);
+    Slots.resize(std::min(Slots.size(), Kept - 1));
+  }
+
   static _Unwind_Reason_Code visit(_Unwind_Context *Context, void *State) {
     auto &Self = *static_cast<Unwinding *>(State);
     uintptr_t Address = _Unwind_GetIP(Context);
@@ -193,7 +194,7 @@ struct Unwinding {
   StackCache &Cache = threadsCache();
   if (auto *Known = Cache.Stacks.find(Point))
     for (CachedStack &Each : *Known)
-      if (Each.isCurrent()) {
+      if (stillHold(Each.Slots)) {
         std::swap(Each, Known->front());
         return Known->front().Native;
       }
@@ -203,10 +204,14 @@ struct Unwinding {
   if (Walk.Addresses.empty())
     Walk.Addresses.push_back(Point.Return);
   bool Checkable = Walk.Slots.size() + 1 == Walk.Addresses.size();
-  NativeStack Native = intern(std::move(Walk.Addresses));
+  Walk.dropStartUp();
+NativeStack Native = intern(std::move(Walk.Addresses));
   if (Checkable) {
-    if (++Cache.Count > MaxCachedStacks)
-      Cache = StackCache();
+    if (++Cache.Count > MaxCachedStacks) {
+      Cache.Stacks.clear();
+      Cache.Count = 0;
+      ++Epoch;
+    }
     Cache.Stacks[Point].push_back({Native, std::move(Walk.Slots)});
   }
   return Native;
@@ -217,9 +222,10 @@ struct Unwinding {
 Site Call::locate() {
   CallPoint Point{Return, Frame};
   auto *Known = ThreadsCache ? ThreadsCache->Stacks.find(Point) : nullptr;
-  NativeStack Native = Known && Known->front().isCurrent()
-                           ? Known->front().Native
-                           : searchOrUnwind(Point);
+  bool Hit = Known && stillHold(Known->front().Slots);
+  NativeStack Native = Hit ? Known->front().Native : searchOrUnwind(Point);
+  if (Hit && !Nested && !Native.UnderPython)
+    Proof = Known->front().Slots;
   // Another tool is passing on a call that the shim has seen already.
   if (Nested && isProfilingName() && !Native.FromBinding)
     return Internal;

@@ -10,6 +10,7 @@
 #include "runtime/shim/Infos.h"
 #include "runtime/shim/Lifecycle.h"
 #include "runtime/shim/Requests.h"
+#include "runtime/shim/Shortcuts.h"
 
 #include <tuple>
 
