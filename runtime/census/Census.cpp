@@ -25,7 +25,8 @@ template <typename Archive, typename T> void members(Archive &Visit, T &Item) {
   if constexpr (std::is_same_v<Record, RankSet>)
     Visit(Item.Ranges);
   else if constexpr (std::is_same_v<Record, Frame>)
-    Visit(Item.Module, Item.Offset, Item.Function, Item.File, Item.Line);
+    Visit(Item.Module, Item.Offset, Item.Function, Item.File, Item.Line,
+          Item.Callee);
   else if constexpr (std::is_same_v<Record, Field>)
     Visit(Item.Name, Item.Value, Item.IsNumber);
   else if constexpr (std::is_same_v<Record, RelatedPlace>)

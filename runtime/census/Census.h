@@ -46,6 +46,8 @@ struct Frame {
   std::string File;
   unsigned Line = 0;
   unsigned Column = 0;
+  /// The MPI function that an innermost native frame calls.
+  std::string Callee;
 };
 
 /// Innermost first.

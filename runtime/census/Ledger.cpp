@@ -32,7 +32,8 @@ Ledger::Sends *Ledger::send(const Envelope &To, const Origin &From,
   auto [Channel, IsOwn] = entry(Sent, To);
   auto Same = std::ranges::find(Channel.ByOrigin, From, &Sends::From);
   if (Same == Channel.ByOrigin.end())
-    Same = Channel.ByOrigin.insert_after(Channel.ByOrigin.before_begin(), {From});
+    Same =
+        Channel.ByOrigin.insert_after(Channel.ByOrigin.before_begin(), {From});
   Same->add(Bytes, Time);
   Same->LowestTag = std::min(Same->LowestTag, To.Tag);
   Same->HighestTag = std::max(Same->HighestTag, To.Tag);
@@ -79,7 +80,8 @@ std::map<int, std::vector<Tally>> Ledger::tallies() const {
     int64_t Count = 0;
     for (const Sends &Each : Channel.ByOrigin)
       Count += Each.Count;
-    Result[Key.Peer].push_back({Key, Count, tagSum(Key, Count, Channel.TagSum)});
+    Result[Key.Peer].push_back(
+        {Key, Count, tagSum(Key, Count, Channel.TagSum)});
   });
   return Result;
 }

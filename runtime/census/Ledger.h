@@ -150,7 +150,7 @@ private:
                     const Answer &Lost, std::vector<Loss> &Result);
 
   size_t ExactLimit;
-  
+
   FlatMap<Envelope, Outgoing> Sent;
   FlatMap<Envelope, Incoming> Received;
   std::map<Envelope, int64_t> Excuses;

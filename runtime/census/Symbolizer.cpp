@@ -1,10 +1,14 @@
 #include "runtime/census/Symbolizer.h"
 
+#include "runtime/census/FortranLines.h"
+
+#include <climits>
 #include <cstdlib>
 #include <cxxabi.h>
 #include <dlfcn.h>
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
+#include <fstream>
 
 namespace mpilint::runtime {
 namespace {
@@ -43,8 +47,13 @@ const char *textOf(Dwarf_Die &Entry, unsigned Name) {
 Dwarf_Word numberOf(Dwarf_Die &Entry, unsigned Name) {
   Dwarf_Attribute Value;
   Dwarf_Word Number = 0;
-  DW(dwarf_formudata)(DW(dwarf_attr)(&Entry, Name, &Value), &Number);
+  DW(dwarf_formudata)(DW(dwarf_attr_integrate)(&Entry, Name, &Value), &Number);
   return Number;
+}
+
+bool isFortran(Dwarf_Die &Unit) {
+  const char *Producer = textOf(Unit, DW_AT_producer);
+  return Producer && std::string_view(Producer).starts_with("GNU Fortran");
 }
 
 std::string pathIn(Dwarf_Die &Unit, const char *File) {
@@ -125,7 +134,52 @@ private:
     return {{Result}, IsMain};
   }
 
-  static Stack sourceFrames(Dwarf_Die &Unit, Dwarf_Addr Address, Frame Next) {
+  /// The module's bytes, given their addresses in its debug information.
+  std::string_view code(Dwarf_Addr Start, Dwarf_Addr End) const {
+    Dwarf_Addr Offset = Start, Bias = 0;
+    Elf_Scn *Section = DW(dwfl_module_address_section)(File, &Offset, &Bias);
+    Elf_Data *Data = Section ? DW(elf_getdata)(Section, nullptr) : nullptr;
+    if (!Data || !Data->d_buf || Offset + (End - Start) > Data->d_size)
+      return {};
+    return {static_cast<const char *>(Data->d_buf) + Offset, End - Start};
+  }
+
+  /// For a call that has its procedure's first line.
+  void placeFortranCall(Dwarf_Die &Unit, Dwarf_Die &Procedure,
+                        Dwarf_Addr Address, Frame &Call) const {
+    Dwarf_Lines *Rows = nullptr;
+    size_t Count = 0;
+    DW(dwarf_getsrclines)(&Unit, &Rows, &Count);
+    UnplacedCall Lost{Call.Callee, Call.Line, UINT_MAX};
+    Dwarf_Addr Start = 0, End = 0;
+    for (size_t Index = 0; Index < Count && !End; ++Index) {
+      Dwarf_Line *Row = DW(dwarf_onesrcline)(Rows, Index);
+      Dwarf_Addr At = 0;
+      int Line = 0;
+      DW(dwarf_lineaddr)(Row, &At);
+      DW(dwarf_lineno)(Row, &Line);
+      bool Inside = DW(dwarf_haspc)(&Procedure, At) > 0;
+      bool Placed = unsigned(Line) != Call.Line;
+      if (At > Address && (Placed || !Inside)) {
+        End = At;
+        Lost.Before = Inside ? Line : UINT_MAX;
+      } else if (Inside && Placed) {
+        Lost.After = Line;
+        Start = 0;
+      } else if (Inside && !Start) {
+        Start = At;
+      }
+    }
+    if (Start && End)
+      countRepeats(code(Start, End), Address + 1 - Start, Lost);
+    std::ifstream Source(Call.File);
+    if (std::optional<unsigned> Line = findCallLine(Source, Lost)) {
+      Call.Line = *Line;
+      Call.Column = 0;
+    }
+  }
+
+  Stack sourceFrames(Dwarf_Die &Unit, Dwarf_Addr Address, Frame Next) {
     if (Dwarf_Line *Row = DW(dwarf_getsrc_die)(&Unit, Address)) {
       int Line = 0, Column = 0;
       DW(dwarf_lineno)(Row, &Line);
@@ -136,6 +190,9 @@ private:
     }
     std::vector<Dwarf_Die> Functions;
     findFunctions(Unit, Address, Functions);
+    if (!Next.Callee.empty() && isFortran(Unit) && !Functions.empty() &&
+        Next.Line == numberOf(Functions.back(), DW_AT_decl_line))
+      placeFortranCall(Unit, Functions.back(), Address, Next);
     Dwarf_Files *Files = nullptr;
     DW(dwarf_getsrcfiles)(&Unit, &Files, nullptr);
     Stack Frames;
@@ -146,6 +203,9 @@ private:
       else if (const char *Name = textOf(*Each, DW_AT_name))
         Next.Function = Name;
       Frames.push_back(Next);
+      // A Fortran program may be inlined into the main that the compiler wrote.
+      if (DW(dwarf_hasattr_integrate)(&*Each, DW_AT_main_subprogram))
+        break;
       Next.File = pathIn(
           Unit, DW(dwarf_filesrc)(Files, numberOf(*Each, DW_AT_call_file),
                                   nullptr, nullptr));
@@ -173,7 +233,7 @@ void symbolize(Stack &Frames, std::map<std::string, Module> &Modules) {
     if (Found.IsMain)
       break;
   }
-  
+
   Frames = std::move(Named);
 }
 

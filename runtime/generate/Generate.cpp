@@ -55,8 +55,8 @@ static void writeWrapper(std::ostream &Out, const std::string &Symbol,
       << Typed << "  void *Return = __builtin_return_address(0);\n"
       << "  void *Frame = __builtin_frame_address(0);\n";
   if (!Work.ShortcutKey.empty())
-    Out << "  if (Shortcut *Known = Shortcut::find(Return, Frame, \""
-        << Symbol << "\", " << Work.ShortcutKey << ")) [[likely]] {\n"
+    Out << "  if (Shortcut *Known = Shortcut::find(Return, Frame, \"" << Symbol
+        << "\", " << Work.ShortcutKey << ")) [[likely]] {\n"
         << "    int Result = (Nesting(), Next(" << Arguments << "));\n"
         << "    if (Result == MPI_SUCCESS)\n"
         << "      Known->" << Work.ShortcutUse << ";\n"

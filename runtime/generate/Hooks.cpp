@@ -99,9 +99,9 @@ private:
     }
     if (Entry.Phase == model::Lifecycle::Aborts)
       Work.Before.push_back("aborting();");
-    // The census needs no hook, but calls made from within must be nested.
+
     if (Entry.Phase == model::Lifecycle::Finalizes)
-      Work.Before.push_back("");
+      Work.Before.push_back("finalizing();");
     for (const Special &Each : Specials) {
       if (Each.Name == Entry.Name && !Each.Before.empty())
         Work.Before.emplace_back(Each.Before);

@@ -6,8 +6,8 @@
 #include "runtime/shim/Library.h"
 
 #include <mutex>
-#include <span>
 #include <optional>
+#include <span>
 
 namespace mpilint::runtime {
 

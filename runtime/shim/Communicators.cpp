@@ -130,7 +130,7 @@ DyingCommunicator::DyingCommunicator(MPI_Comm Comm) : Comm(Comm) {
 }
 
 void DyingCommunicator::freed() {
-++Epoch;
+  ++Epoch;
   Lock Guard;
   // Another thread may have been given the same value already.
   if (State && findCommunicator(Comm) == State.get())
@@ -143,7 +143,7 @@ CommunicatorLabel labelOf(uint32_t Label) {
 }
 
 void forgetCommunicators() {
-++Epoch;
+  ++Epoch;
   decltype(CommunicatorTable::Live) Forgotten;
   Lock Guard;
   std::swap(Forgotten, lasting<CommunicatorTable>().Live);

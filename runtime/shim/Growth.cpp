@@ -17,7 +17,7 @@ struct PoolLimits {
 constexpr PoolLimits Limits[] = {{1000, 4},
                                  {10000, 4},
                                  {1000, 4},
-                                 IsOpenMpi ? PoolLimits{48, 1}
+                                 IsOpenMpi ? PoolLimits{30, 2}
                                            : PoolLimits{1000, 4}};
 
 /// A few large allocations are no pile.

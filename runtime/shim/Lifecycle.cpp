@@ -27,6 +27,7 @@ struct Progress {
   std::chrono::steady_clock::time_point Start =
       std::chrono::steady_clock::now();
   std::atomic<bool> Initialized = false;
+  std::atomic<bool> Finalized = false;
   std::atomic<bool> UsesSessions = false;
   std::atomic<bool> HandlesCounted = false;
   std::once_flag SettingsChecked;
@@ -153,23 +154,27 @@ void reportNoCensus(const std::string &Cause) {
                                std::to_string(job().Rank) + " " + Cause);
 }
 
+/// MPI has ended, so each rank reports for itself.
+void reportSessions(bool AfterCensus) {
+  Census Found = AfterCensus ? Census() : findingsSoFar();
+  addLeaksAndHints(Found);
+  if (AfterCensus && Census(Found).takeFindings().empty())
+    return;
+  if (AfterCensus && !options().Output.empty())
+    job().Chosen.Output += ".sessions";
+  publish(std::move(Found),
+          "rank " + std::to_string(job().Rank) +
+              " reports alone, and messages in sessions were not checked");
+}
+
 void exiting(int Status, void *) {
   if (MpiProcess != getpid())
     return;
   Progress &State = lasting<Progress>();
-  if (!State.HandlesCounted && job().Running) {
+  if (!State.HandlesCounted && State.Initialized && !State.Finalized)
     reportNoCensus("exited without MPI_Finalize");
-  } else if (!State.HandlesCounted && State.UsesSessions) {
-    Census Found = State.Initialized ? Census() : findingsSoFar();
-    addLeaksAndHints(Found);
-    if (!State.Initialized || !Census(Found).takeFindings().empty()) {
-      if (State.Initialized && !options().Output.empty())
-        job().Chosen.Output += ".sessions";
-      publish(std::move(Found),
-              "rank " + std::to_string(job().Rank) +
-                  " reports alone, and messages in sessions were not checked");
-    }
-  }
+  else if (!State.HandlesCounted && State.UsesSessions)
+    reportSessions(/*AfterCensus=*/State.Initialized && !job().Running);
   if (Status == 0 && job().Failed && options().ExitCode) {
     std::fflush(nullptr);
     _exit(options().ExitCode);
@@ -245,11 +250,13 @@ void initialized() {
   REAL(Comm_free_keyval)(&Key);
 }
 
+void finalizing() { lasting<Progress>().Finalized = true; }
+
 void openingSession() {
   initializing();
   lasting<Progress>().UsesSessions = true;
- Threaded = true;
-++Epoch;
+  Threaded = true;
+  ++Epoch;
 }
 
 void aborting() {

@@ -9,6 +9,9 @@ namespace mpilint::runtime {
 
 void initializing();
 void initialized();
+/// The census itself runs in a callback, which MPICH delays until the last
+/// session has ended.
+void finalizing();
 void openingSession();
 void aborting();
 /// MPI_Pcontrol.

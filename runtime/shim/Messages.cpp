@@ -95,7 +95,8 @@ void Send::count(MPI_Request *Request) {
     return;
   if (Ledger::Sends *Counter = ledger().send(To, {Where, Internal, Label},
                                              TypeSize * Count, ++SendClock))
-    if (Shortcut *Next = Shortcut::make(Now, Comm, Destination, To.Tag, About)) {
+    if (Shortcut *Next =
+            Shortcut::make(Now, Comm, Destination, To.Tag, About)) {
       Next->Type = Type;
       Next->TypeSize = TypeSize;
       Next->Sent = Counter;
@@ -106,7 +107,8 @@ void Send::prepared(MPI_Request *Request) {
   resolve();
   madeRequest(Now, Request, true);
   if (To.Communicator && Now.site() != Internal)
-    addPersistent(*Request, {Transfer::Sends, {To}, Now.site(), Label, TypeSize * Count});
+    addPersistent(*Request,
+                  {Transfer::Sends, {To}, Now.site(), Label, TypeSize * Count});
 }
 
 void OpenReceive::settle(const MPI_Status *Status) const {
@@ -123,7 +125,8 @@ void OpenReceive::settle(const MPI_Status *Status) const {
     ledger().receive(From);
 }
 
-[[gnu::flatten]] Receive::Receive(Call &Now, int Source, int Tag, MPI_Comm Comm) : Now(Now), Comm(Comm), Source(Source) {
+[[gnu::flatten]] Receive::Receive(Call &Now, int Source, int Tag, MPI_Comm Comm)
+    : Now(Now), Comm(Comm), Source(Source) {
   if (!Now.mayBeUsers())
     return;
   {

@@ -34,7 +34,7 @@ public:
 
 private:
   void count(MPI_Request *Request);
-void resolveEarly();
+  void resolveEarly();
   void resolve();
   void askLibrary();
 
@@ -81,9 +81,9 @@ public:
 private:
   void askLibrary();
 
-Call &Now;
-MPI_Comm Comm;
-int Source;
+  Call &Now;
+  MPI_Comm Comm;
+  int Source;
   /// Has Ranks only if its source is a wildcard.
   OpenReceive Wanted;
   bool NeedsStatus = false;

@@ -13,10 +13,10 @@ namespace mpilint::runtime {
 namespace {
 
 constexpr std::string_view MpiComponents[] = {"mca_", "libmca_common_",
-                                              "/libopen-pal.", "/libmpilint-"};
+                                              "libopen-pal.", "libmpilint-"};
 constexpr std::string_view Bindings[] = {
-    "/libmpichfort.", "/libmpichcxx.",  "/libmpifort",  "/libmpicxx",
-    "/libmpi_mpifh",  "/libmpi_usempi", "/libmpi_cxx.", "/libmpi_java."};
+    "libmpichfort.", "libmpichcxx.",  "libmpifort",  "libmpicxx",
+    "libmpi_mpifh",  "libmpi_usempi", "libmpi_cxx.", "libmpi_java."};
 
 struct Mapping {
   uintptr_t Wanted;
@@ -72,7 +72,7 @@ Module describe(const Mapping &Loaded) {
                  isOneOf(Result.Path, MpiComponents);
   Result.IsBinding = isOneOf(Result.Path, Bindings) || Has("/mpi4py/MPI.");
   Result.IsLibc = Has("/libc.so.") || Has("/libpthread.so.");
-Result.IsPython =
+  Result.IsPython =
       Loaded.holds(bitsOf(dlsym(RTLD_DEFAULT, "PyEval_GetFrame")));
   Result.IsPythonExtension = Has(".cpython-") || Has(".abi3.");
   return Result;

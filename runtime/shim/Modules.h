@@ -17,7 +17,7 @@ struct Module {
   /// Turns another language's MPI calls into C's.
   bool IsBinding = false;
   bool IsLibc = false;
-bool IsPython = false;
+  bool IsPython = false;
   bool IsPythonExtension = false;
 };
 

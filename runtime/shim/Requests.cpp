@@ -96,8 +96,9 @@ std::optional<int> statusIndex(int Request, const Completion::Outcome &Wrote) {
 } // namespace
 
 [[gnu::noinline]] void displace(RequestSlot &Slot) {
-  lasting<RequestTables>().Displaced.add(bitsOf(Slot.Value), bitsOf(Slot.Variable),
-                                         Slot.About.Where, Slot.Time, Slot.About);
+  lasting<RequestTables>().Displaced.add(
+      bitsOf(Slot.Value), bitsOf(Slot.Variable), Slot.About.Where, Slot.Time,
+      Slot.About);
   Slot.Variable = nullptr;
 }
 
@@ -174,7 +175,7 @@ void freeingRequest(const MPI_Request *Request) {
   {
     Lock Guard;
     Tables.notePeak();
-Tables.Ended += Tables.remove(*Request, Request);
+    Tables.Ended += Tables.remove(*Request, Request);
     Watched = Tables.takeWatch(*Request);
     if (auto *Found = Tables.Persistent.find(bitsOf(*Request))) {
       Ended = std::move(*Found);
@@ -285,7 +286,7 @@ std::vector<Holding> liveRequests() {
 uint64_t peakRequests() {
   Lock Guard;
   lasting<RequestTables>().notePeak();
-return lasting<RequestTables>().Peak;
+  return lasting<RequestTables>().Peak;
 }
 
 void abandonWatches() {

@@ -20,16 +20,18 @@ struct alignas(64) Shortcut {
     return Table[hashOf(Return + Frame + bitsOf(Comm), Message) >> (64 - Bits)];
   }
 
-  [[gnu::always_inline]] static Shortcut *
-  find(void *Return, void *Frame, const char *Symbol, MPI_Comm Comm, int Rank,
-       int Tag, MPI_Datatype Type) {
+  [[gnu::always_inline]] static Shortcut *find(void *Return, void *Frame,
+                                               const char *Symbol,
+                                               MPI_Comm Comm, int Rank, int Tag,
+                                               MPI_Datatype Type) {
     Shortcut &Known = slotFor(bitsOf(Return), bitsOf(Frame), Comm, Rank, Tag);
     // The symbol matters when the program calls through a pointer.
     bool Same = Known.Made == Epoch.load(std::memory_order_relaxed) &&
-                Known.Return == bitsOf(Return) && Known.Frame == bitsOf(Frame) &&
-                Known.Symbol == Symbol && Known.Comm == Comm &&
-                Known.Rank == Rank && Known.About.Counted.Tag == Tag &&
-                Known.Type == Type && CallDepth == 0 && stillHold(Known.Proof);
+                Known.Return == bitsOf(Return) &&
+                Known.Frame == bitsOf(Frame) && Known.Symbol == Symbol &&
+                Known.Comm == Comm && Known.Rank == Rank &&
+                Known.About.Counted.Tag == Tag && Known.Type == Type &&
+                CallDepth == 0 && stillHold(Known.Proof);
     return Same ? &Known : nullptr;
   }
 
@@ -39,7 +41,8 @@ struct alignas(64) Shortcut {
     if (!Now.Proof || Threaded.load(std::memory_order_relaxed))
       return nullptr;
     Shortcut &New = slotFor(Now.Return, Now.Frame, Comm, Rank, Tag);
-    New = {Epoch, Now.Return, Now.Frame, Now.Symbol, Comm, Rank, {}, *Now.Proof, About};
+    New = {Epoch, Now.Return, Now.Frame,  Now.Symbol, Comm,
+           Rank,  {},         *Now.Proof, About};
     return &New;
   }
 

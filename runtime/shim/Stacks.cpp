@@ -32,6 +32,7 @@ struct Step {
   const Module *In = nullptr;
   const PythonCode *Code = nullptr;
   uint64_t At = 0;
+  const char *Callee = "";
 };
 
 struct NativeStack {
@@ -53,7 +54,7 @@ struct SiteTable {
   }
 };
 
-NativeStack intern(std::vector<uintptr_t> Addresses) {
+NativeStack intern(std::vector<uintptr_t> Addresses, const char *Callee) {
   SiteTable &Table = lasting<SiteTable>();
   {
     std::lock_guard Guard(Table.Mutex);
@@ -76,6 +77,8 @@ NativeStack intern(std::vector<uintptr_t> Addresses) {
     if (!In.IsBinding && !In.IsMpi && Steps.size() < options().Frames)
       Steps.push_back({&In, nullptr, Address - In.Bias});
   }
+  if (!Steps.empty() && Caller.IsBinding)
+    Steps.front().Callee = Callee;
   std::lock_guard Guard(Table.Mutex);
   if (!Caller.IsMpi)
     Result.Id = Table.add(std::move(Steps));
@@ -166,7 +169,9 @@ struct Unwinding {
   /// The frames that start a program or a thread would only slow the check.
   void dropStartUp() {
     size_t Kept = Addresses.size();
-    auto InLibc = [&](size_t Index) { return moduleAt(Addresses[Index]).IsLibc; };
+    auto InLibc = [&](size_t Index) {
+      return moduleAt(Addresses[Index]).IsLibc;
+    };
     if (Kept == Limit || Kept < 3 || !InLibc(Kept - 2))
       return;
     for (--Kept; Kept > 1 && InLibc(Kept - 1);)
@@ -190,7 +195,8 @@ struct Unwinding {
   }
 };
 
-[[gnu::noinline]] NativeStack searchOrUnwind(CallPoint Point) {
+[[gnu::noinline]] NativeStack searchOrUnwind(CallPoint Point,
+                                             const char *Callee) {
   StackCache &Cache = threadsCache();
   if (auto *Known = Cache.Stacks.find(Point))
     for (CachedStack &Each : *Known)
@@ -205,7 +211,7 @@ struct Unwinding {
     Walk.Addresses.push_back(Point.Return);
   bool Checkable = Walk.Slots.size() + 1 == Walk.Addresses.size();
   Walk.dropStartUp();
-NativeStack Native = intern(std::move(Walk.Addresses));
+  NativeStack Native = intern(std::move(Walk.Addresses), Callee);
   if (Checkable) {
     if (++Cache.Count > MaxCachedStacks) {
       Cache.Stacks.clear();
@@ -223,7 +229,8 @@ Site Call::locate() {
   CallPoint Point{Return, Frame};
   auto *Known = ThreadsCache ? ThreadsCache->Stacks.find(Point) : nullptr;
   bool Hit = Known && stillHold(Known->front().Slots);
-  NativeStack Native = Hit ? Known->front().Native : searchOrUnwind(Point);
+  NativeStack Native =
+      Hit ? Known->front().Native : searchOrUnwind(Point, name());
   if (Hit && !Nested && !Native.UnderPython)
     Proof = Known->front().Slots;
   // Another tool is passing on a call that the shim has seen already.
@@ -239,7 +246,8 @@ Stack framesOf(Site Where) {
   Stack Frames;
   for (const Step &Each : Table.Steps[Where])
     if (Each.In)
-      Frames.push_back({Each.In->Path, Each.At});
+      Frames.push_back(
+          {.Module = Each.In->Path, .Offset = Each.At, .Callee = Each.Callee});
     else
       Frames.push_back(
           {"", 0, Each.Code->Function, Each.Code->File, unsigned(Each.At)});
