@@ -38,6 +38,8 @@ program halo
   ! CHECK: fortran.f90:[[@LINE-1]]:{{.*}} warning: message of 4 bytes from rank 0 to rank 1 with tag 2
 
   call MPI_Info_create(info, e)
+  ! With an interface, gfortran 12 records no line for any of these.
+  call MPI_Info_set(info, 'cb_nodes', '2', e)
   call MPI_Info_set(info, 'cb_nodes', '1', e)
   ! CHECK: fortran.f90:[[@LINE-1]]:{{.*}} warning: info key 'cb_nodes' is set, but no call takes it
   call MPI_Info_free(info, e)

@@ -1,6 +1,7 @@
 // Every kind of handle, leaked and then freed.
 // RUN: %mpicc -g %s -o %t
-// RUN: %mpiexec -n 2 mpilint run %t %t.dat 2>&1 | %findings %s
+// MPICH aborts over the window, after the report.
+// RUN: (%mpiexec -n 2 mpilint run %t %t.dat || true) 2>&1 | %findings %s
 // RUN: %mpiexec -n 2 mpilint run %t %t.dat free 2>&1 | %findings %s --check-prefix=QUIET
 // QUIET: mpilint: no findings on ranks 0-1; most live on one rank: {{.*}}datatype 23,
 #include <mpi.h>

@@ -76,12 +76,12 @@ int main(int argc, char **argv) {
   MPI_Comm_split(MPI_COMM_WORLD, 0, -rank, &comms[1]);
   MPI_Comm_idup(comms[1], &comms[2], &many[0]);
   MPI_Wait(&many[0], MPI_STATUS_IGNORE);
-  MPI_Comm_group(comms[1], &group);
+  MPI_Comm_group(MPI_COMM_WORLD, &group);
   MPI_Comm_create_group(MPI_COMM_WORLD, group, 0, &comms[3]);
   MPI_Group_free(&group);
   MPI_Intercomm_create(MPI_COMM_SELF, 0, MPI_COMM_WORLD, 1 - rank, 0, &comms[4]);
   MPI_Intercomm_merge(comms[4], rank, &comms[5]);
-  int peers[] = {1 - rank, rank, rank, rank, 0, 1 - rank};
+  int peers[] = {1 - rank, rank, rank, 1 - rank, 0, 1 - rank};
   for (int i = 0; i < 6; i++) {
     exchange(comms[i], peers[i], peers[i], 5);
     exchange(comms[i], peers[i], MPI_ANY_SOURCE, MPI_ANY_TAG);

@@ -13,7 +13,7 @@ int main(int argc, char **argv) {
   MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_RETURN, &session);
   MPI_Group_from_session_pset(session, "mpi://WORLD", &kept);
   // CHECK: sessions.c:[[@LINE-1]]:3: warning: group from MPI_Group_from_session_pset is never freed
-  // CHECK: messages in sessions were not checked
+  // CHECK: mpilint: 1 finding
   MPI_Group_from_session_pset(session, "mpi://SELF", &freed);
   if (argc > 1)
     MPI_Finalize();

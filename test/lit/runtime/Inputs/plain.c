@@ -27,9 +27,12 @@ int main(int argc, char **argv) {
     _exit(7);
   if (!strcmp(mode, "late") && rank == 1)
     sleep(2);
-  if (!strcmp(mode, "fork") && fork() == 0)
-    exit(0);
-  wait(NULL);
+  if (!strcmp(mode, "fork")) {
+    pid_t child = fork();
+    if (child == 0)
+      exit(0);
+    waitpid(child, NULL, 0);
+  }
   MPI_Finalize();
   if (rank == 0)
     printf("sum %d\n", sum);
