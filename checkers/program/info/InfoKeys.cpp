@@ -35,60 +35,40 @@ struct Tally {
   std::optional<report::Verdict> Undecided;
   /// One of the contexts in which nothing reads it, with all their consumers.
   std::optional<Hint> Unread;
-  /// The keys that the program asks for in that context.
-  std::set<Symbol> KeysRead;
 };
 
-/// What one scan of the calls finds.
-struct Survey {
-  FunctionSet Setters;
-  /// The size of an MPI_Info.
-  int64_t HandleSize = 0;
-  /// The literal keys that any function asks any info for.
-  std::set<Symbol> KeysAskedFor;
-
-  explicit Survey(const Database &Linked) {
-    for (const Function *Body : Linked.functions())
-      for (const Block &Part : Body->Blocks)
-        for (const Stmt &Step : Part.Statements)
-          if (Step.Kind == StmtKind::Call && Step.From == Origin::Mpi)
-            if (const model::Call *Mpi = Linked.targetsOf(*Body, Step).Mpi)
-              add(*Body, Step, *Mpi);
-  }
-
-  void add(const Function &Body, const Stmt &Call, const model::Call &Mpi) {
-    std::optional<unsigned> KeyIndex = Mpi.find(model::Role::InfoKey);
-    if (!KeyIndex || Call.Arguments.size() != Mpi.Parameters.size())
-      return;
-    unsigned InfoIndex = *Mpi.find(model::Role::Borrows);
-    model::InfoUse Use = Mpi.Parameters[InfoIndex].Info;
-    const Expr &Info = Body[Call.Arguments[InfoIndex].Value];
-    const Expr &Key = Body[Call.Arguments[*KeyIndex].Value];
-    if (Use == model::InfoUse::SetsKey && Info.Kind == ExprKind::Load) {
-      Setters.insert(&Body);
-      HandleSize = Info.Value;
+/// The size of an MPI_Info, if the function sets a key.
+std::optional<int64_t> setsKeys(const Function &Body, const Database &Linked) {
+  for (const Block &Part : Body.Blocks)
+    for (const Stmt &Step : Part.Statements) {
+      if (Step.Kind != StmtKind::Call || Step.From != Origin::Mpi)
+        continue;
+      const model::Call *Mpi = Linked.targetsOf(Body, Step).Mpi;
+      if (!Mpi || !Mpi->find(model::Role::InfoValue))
+        continue;
+      unsigned Index = *Mpi->find(model::Role::Borrows);
+      if (Index < Step.Arguments.size())
+        if (const Expr &Info = Body[Step.Arguments[Index].Value];
+            Info.Kind == ExprKind::Load)
+          return Info.Value;
     }
-    if (Use == model::InfoUse::ReadsKey && Key.Kind == ExprKind::String)
-      KeysAskedFor.insert(Key.Name);
-  }
-};
+  return std::nullopt;
+}
 
 class Search {
 public:
-  Search(const Database &Linked, const Options &Settings, const Survey &Calls)
+  Search(const Database &Linked, const Options &Settings, int64_t HandleSize)
       : Linked(Linked), Settings(Settings), Around(Linked),
-        Verdicts(Linked, Settings,
-                 model::readersByHandleSize(Calls.HandleSize)),
-        Calls(Calls), Wanted(Calls.Setters) {}
+        Verdicts(Linked, Settings, model::readersByHandleSize(HandleSize)),
+        HandleSize(HandleSize) {}
 
-  void run(report::Results &Out);
+  void run(FunctionSet Setters, report::Results &Out);
 
 private:
   Trace traceDeepEnough(const Function &Root);
   Values obstaclesOf(const Hint &Set) const;
   void examine(const Function &Root);
-  void settle(const Hint &Set, const Values &Obstacles,
-              const std::set<Symbol> &KeysRead);
+  void settle(const Hint &Set, const Values &Obstacles);
   void giveUp(const KeyAtPlace &Key, Outcome Result, std::string Reason);
   std::string describe(const Hint &Set, const Values &Obstacles) const;
   void report(report::Results &Out);
@@ -97,7 +77,7 @@ private:
   const Options &Settings;
   Surroundings Around;
   Judge Verdicts;
-  const Survey &Calls;
+  int64_t HandleSize;
 
   FunctionSet Examined, Wanted, Unfinished;
   /// For each function, the keys that wait for its trace to decide them.
@@ -106,8 +86,8 @@ private:
   llvm::DenseMap<const Function *, std::set<KeyAtPlace>> Deferred;
   std::map<KeyAtPlace, Tally> Tallies;
   std::map<KeyAtPlace, Finding> BadValues;
-  /// The keys whose call fails, for their length.
   std::set<KeyAtPlace> Rejected;
+  std::set<Symbol> KeysRead;
 };
 
 /// What stands between a hint and the verdict on its key.
@@ -121,7 +101,7 @@ Trace Search::traceDeepEnough(const Function &Root) {
   const Program *Whole = Around.programOf(Root);
   Scope Depth;
   Depth.Unfinished = &Unfinished;
-  Depth.HandleSize = Calls.HandleSize;
+  Depth.HandleSize = HandleSize;
   auto Deepen = [&](const Values &Obstacles) {
     bool Deeper = false;
     // Looking closer does not help if something else stays unknown.
@@ -178,23 +158,15 @@ std::string Search::describe(const Hint &Set, const Values &Obstacles) const {
              : "the info goes out of sight";
 }
 
-void Search::settle(const Hint &Set, const Values &Obstacles,
-                    const std::set<Symbol> &KeysRead) {
+void Search::settle(const Hint &Set, const Values &Obstacles) {
   Tally &Sum = Tallies[identify(Set)];
   bool Read = Set.Key.Text && Verdicts.isRead(Set);
   if (Read) {
     Sum.Read = true;
   } else if (!Obstacles.empty()) {
     giveUp(identify(Set), Outcome::LostToUnknown, describe(Set, Obstacles));
-  } else if ((KeysRead.contains(*Set.Key.Text) ||
-              Calls.KeysAskedFor.contains(*Set.Key.Text)) &&
-             Verdicts.isOwnKeyGivenAway(Set)) {
-    // Some libraries keep unknown keys, and hand them back with the others.
-    giveUp(identify(Set), Outcome::LostToUnknown,
-           "the program may get the key back from the library");
   } else if (!Sum.Unread) {
     Sum.Unread = Set;
-    Sum.KeysRead = KeysRead;
   } else {
     for (const Consumption &Each : Set.Consumers)
       if (!llvm::is_contained(Sum.Unread->Consumers, Each))
@@ -216,6 +188,7 @@ void Search::settle(const Hint &Set, const Values &Obstacles,
 
 void Search::examine(const Function &Root) {
   Trace Found = traceDeepEnough(Root);
+  KeysRead.merge(Found.KeysRead);
   std::set<KeyAtPlace> Unseen = Awaiting.lookup(&Root);
   if (Found.OverBudget) {
     for (const Hint &Set : Found.Hints)
@@ -242,7 +215,7 @@ void Search::examine(const Function &Root) {
     if (CallersKnow(Obstacles) || CallersKnow(Set.Value.Unknowns))
       Unfinished.insert(&Root);
     if (!CallersKnow(Obstacles) || !Closed)
-      settle(Set, Obstacles, Found.KeysRead);
+      settle(Set, Obstacles);
     else if (Set.Key.Text)
       Deferred[&Root].insert(identify(Set));
   }
@@ -279,7 +252,7 @@ void Search::report(report::Results &Out) {
       Out.Verdicts.push_back(*Sum.Undecided);
     } else if (Settings.enabled(report::Rule::UnreadInfoKey) &&
                !Rejected.contains(Key)) {
-      addFinding(Verdicts.unreadKey(*Sum.Unread, Sum.KeysRead), Out.Findings,
+      addFinding(Verdicts.unreadKey(*Sum.Unread, KeysRead), Out.Findings,
                  First);
       Record(Outcome::Reported, Key.first);
     }
@@ -290,7 +263,8 @@ void Search::report(report::Results &Out) {
   }
 }
 
-void Search::run(report::Results &Out) {
+void Search::run(FunctionSet Setters, report::Results &Out) {
+  Wanted = std::move(Setters);
   // A main function comes last, for start-up code counts as its callee.
   for (bool Mains : {false, true})
     for (const Function *Root : Linked.functions()) {
@@ -311,9 +285,15 @@ void findIneffectiveHints(const Database &Linked, const Options &Settings,
   if (!Settings.enabled(report::Rule::UnreadInfoKey) &&
       !Settings.enabled(report::Rule::InvalidInfoValue))
     return;
-  info::Survey Calls(Linked);
-  if (!Calls.Setters.empty())
-    info::Search(Linked, Settings, Calls).run(Out);
+  info::FunctionSet Setters;
+  int64_t HandleSize = 0;
+  for (const Function *Body : Linked.functions())
+    if (std::optional<int64_t> Size = info::setsKeys(*Body, Linked)) {
+      Setters.insert(Body);
+      HandleSize = *Size;
+    }
+  if (!Setters.empty())
+    info::Search(Linked, Settings, HandleSize).run(std::move(Setters), Out);
 }
 
 } // namespace mpilint::program

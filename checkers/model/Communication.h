@@ -1,0 +1,159 @@
+// What each MPI call means for who sends what to whom.
+
+#ifndef MPILINT_MODEL_COMMUNICATION_H
+#define MPILINT_MODEL_COMMUNICATION_H
+
+#include "checkers/model/Calls.h"
+
+#include <array>
+
+namespace mpilint::model {
+
+enum class Meaning : uint8_t {
+  /// Nothing beyond the roles of its parameters.
+  Other,
+  /// Lets later calls, or other ranks, write to Operand::Exposed.
+  Exposes,
+
+  /// Sends, receives, or does both.
+  Transfer,
+  Probe,
+  /// Takes a message out of matching, for ReceiveClaimed.
+  Claim,
+  ReceiveClaimed,
+  Start,
+  Cancel,
+  CompleteAll,
+  CompleteAny,
+  CountOfStatus,
+
+  Rank,
+  Size,
+  Duplicate,
+  Split,
+  /// Makes a communicator of a group's members.
+  Subset,
+  /// Gives a communicator whose other side may be another program.
+  Connect,
+  GroupOf,
+  Include,
+  Exclude,
+
+  FactorSize,
+  CreateGrid,
+  SubGrid,
+  Shift,
+  CoordinatesOf,
+  RankAt,
+  DescribeGrid,
+
+  // With no Operand::Root, every member gets the result.
+  Broadcast,
+  Reduce,
+  Gather,
+  Scatter,
+  AllToAll,
+};
+
+enum class Operand : uint8_t {
+  Communicator,
+  NewCommunicator,
+  Destination,
+  Source,
+  SendTag,
+  ReceiveTag,
+  SendBuffer,
+  SendCount,
+  SendType,
+  ReceiveBuffer,
+  ReceiveCount,
+  ReceiveType,
+  /// One request, or an array of Count.
+  Requests,
+  NewRequest,
+  Message,
+  Status,
+  /// A call that has it returns at once, and says whether it succeeded.
+  Flag,
+  Index,
+  Count,
+  Rank,
+  Size,
+  Root,
+  Reduction,
+  Color,
+  Key,
+  Group,
+  NewGroup,
+  Ranks,
+  Dimensions,
+  Extents,
+  Periods,
+  Coordinates,
+  Direction,
+  Displacement,
+  Before,
+  After,
+  /// The command line, which is as good as unchanged afterwards.
+  ArgumentCount,
+  Arguments,
+  Exposed,
+  Last = Exposed,
+};
+
+struct Communication {
+  Meaning Does = Meaning::Other;
+  /// The send completes only when it is matched.
+  bool Synchronous = false;
+  /// It matches only other partitioned calls.
+  bool Partitioned = false;
+  bool Persistent = false;
+  /// Every member of Operand::Communicator calls it, and may wait for the rest.
+  bool Gathers = false;
+  std::array<std::optional<uint8_t>, size_t(Operand::Last) + 1> Positions;
+
+  std::optional<unsigned> find(Operand Which) const {
+    return Positions[size_t(Which)];
+  }
+  bool has(Operand Which) const { return find(Which).has_value(); }
+};
+
+const Communication &communicationOf(const Call &Which);
+
+inline constexpr std::string_view WorldCommunicator = "MPI_COMM_WORLD";
+inline constexpr std::string_view SelfCommunicator = "MPI_COMM_SELF";
+inline constexpr std::string_view NoProcessConstant = "MPI_PROC_NULL";
+inline constexpr std::string_view UndefinedConstant = "MPI_UNDEFINED";
+
+inline constexpr std::string_view StatusSourceField = "MPI_SOURCE";
+inline constexpr std::string_view StatusTagField = "MPI_TAG";
+inline constexpr std::string_view StatusErrorField = "MPI_ERROR";
+/// Every library's status has at least this many bytes.
+inline constexpr unsigned StatusSize = 20;
+
+struct Element {
+  unsigned Bytes = 0;
+  bool Integer = false;
+};
+
+/// What one item of a common predefined datatype is on a 64-bit machine.
+std::optional<Element> elementOf(std::string_view Datatype);
+
+/// A predefined reduction of two integers.
+std::optional<int64_t> reduce(std::string_view Operation, int64_t Left,
+                              int64_t Right);
+
+/// How a function of the C library reads the command line.
+enum class ArgumentUse : uint8_t {
+  None,
+  /// Returns the number in its first argument.
+  ParsesNumber,
+  /// Takes argc first, and returns -1 when no option is left.
+  NextOption,
+};
+
+ArgumentUse argumentUseOf(std::string_view Function);
+
+} // namespace mpilint::model
+
+#endif

@@ -1,0 +1,58 @@
+// The shape of functions: their loops, where their branches meet again, and
+// which blocks only lead to a failure.
+
+#ifndef MPILINT_PROGRAM_MESSAGES_OUTLINE_H
+#define MPILINT_PROGRAM_MESSAGES_OUTLINE_H
+
+#include "checkers/program/Database.h"
+
+#include "llvm/ADT/BitVector.h"
+
+#include <memory>
+
+namespace mpilint::program::messages {
+
+using facts::BlockId;
+
+/// Stands for the function's end.
+constexpr BlockId NoBlock = ~0U;
+
+struct Outline {
+  /// Each block comes before its successors, but for loops.
+  std::vector<BlockId> Order;
+  std::vector<unsigned> PlaceInOrder;
+  /// Every path from it ends in an abort, a throw or a failing exit status.
+  llvm::BitVector Doomed;
+  /// The first block that all paths from it reach, unless they are doomed.
+  std::vector<BlockId> Meets;
+  /// The header of the innermost loop that holds it.
+  std::vector<BlockId> LoopOf;
+  /// The blocks of each loop, by header.
+  llvm::DenseMap<BlockId, llvm::BitVector> Loops;
+};
+
+/// Whether a path leads from one block to another, or to a return, through
+/// the given blocks alone.
+bool reaches(const facts::Function &In, BlockId From, BlockId To,
+             const llvm::BitVector &Through);
+
+class Outlines {
+public:
+  explicit Outlines(const Database &Linked);
+  const Outline &of(const facts::Function &Code);
+
+private:
+  /// Whether the block calls one of the functions, or MPI in that phase.
+  bool calls(const facts::Function &In, const facts::Block &Part,
+             const llvm::DenseSet<const facts::Function *> &Among,
+             model::Lifecycle Phase) const;
+  llvm::BitVector findDoomed(const facts::Function &Code) const;
+
+  const Database &Linked;
+  llvm::DenseSet<const facts::Function *> Failing, Finalizing;
+  llvm::DenseMap<const facts::Function *, std::unique_ptr<Outline>> Known;
+};
+
+} // namespace mpilint::program::messages
+
+#endif
