@@ -54,6 +54,8 @@ struct Declaration {
   Symbol Name;
   /// The result, then the parameters.
   std::vector<Slot> Slots;
+  /// Its first parameter is `this`.
+  bool Method = false;
 };
 
 struct Unit {

@@ -10,13 +10,13 @@ using namespace clang;
 namespace mpilint::facts {
 namespace {
 
-bool isStandardNamespace(const DeclContext *Scope) {
-  const NamespaceDecl *Outermost = nullptr;
-  for (; Scope; Scope = Scope->getParent())
+StringRef outermostNamespace(const Decl &Declaration) {
+  StringRef Name;
+  for (const DeclContext *Scope = Declaration.getDeclContext(); Scope;
+       Scope = Scope->getParent())
     if (const auto *Namespace = dyn_cast<NamespaceDecl>(Scope))
-      Outermost = Namespace;
-  return Outermost &&
-         (Outermost->getName() == "std" || Outermost->getName() == "__gnu_cxx");
+      Name = Namespace->getName();
+  return Name;
 }
 
 /// Headers of C and POSIX whose functions keep no argument.
@@ -218,7 +218,7 @@ Origin Naming::classify(const FunctionDecl &Callee) {
     return Origin::Inert;
   const SourceManager &Sources = Context.getSourceManager();
   bool InSystemHeader = Sources.isInSystemHeader(Callee.getLocation());
-  if (InSystemHeader && isStandardNamespace(Callee.getDeclContext()))
+  if (InSystemHeader && isInStandardNamespace(Callee))
     return Origin::Standard;
   if (Callee.getBuiltinID() && !Callee.hasBody())
     return takesFunction(Callee) ? Origin::Standard : Origin::Inert;
@@ -238,6 +238,16 @@ const model::Call *mpiCallOf(const FunctionDecl &Callee) {
   if (!Callee.getIdentifier() || !Callee.isExternC())
     return nullptr;
   return model::findCall(Callee.getName());
+}
+
+bool isInStandardNamespace(const Decl &Declaration) {
+  StringRef Name = outermostNamespace(Declaration);
+  return Name == "std" || Name == "__gnu_cxx";
+}
+
+bool isInMpiBindings(const Decl &Declaration) {
+  StringRef Name = outermostNamespace(Declaration);
+  return Name == "MPI" || Name == "PMPI";
 }
 
 std::optional<model::HandleKind> handleKindOf(QualType Type) {

@@ -45,6 +45,11 @@ private:
 /// The MPI call that this declares.
 const model::Call *mpiCallOf(const clang::FunctionDecl &Callee);
 
+bool isInStandardNamespace(const clang::Decl &Declaration);
+
+/// MPI's own C++ bindings, the namespaces MPI and PMPI.
+bool isInMpiBindings(const clang::Decl &Declaration);
+
 /// The kind of handle that a type names, through any typedefs.
 std::optional<model::HandleKind> handleKindOf(clang::QualType Type);
 

@@ -1,0 +1,174 @@
+// Lowers one function's body. Its parts are in Statements.cpp, Expressions.cpp,
+// Objects.cpp, Calls.cpp and Libraries.cpp.
+
+#ifndef MPILINT_FACTS_LOWER_FUNCTIONLOWERING_H
+#define MPILINT_FACTS_LOWER_FUNCTIONLOWERING_H
+
+#include "checkers/facts/lower/Builder.h"
+#include "checkers/facts/lower/UnitLowering.h"
+
+#include "clang/AST/ExprCXX.h"
+#include "clang/AST/StmtCXX.h"
+
+namespace mpilint::facts {
+
+class FunctionLowering {
+public:
+  FunctionLowering(UnitLowering &Shared, Function &Result)
+      : Shared(Shared), Context(Shared.Context), Result(Result), Out(Result) {}
+
+  void lowerDefinition(const clang::FunctionDecl &Definition);
+
+  /// For a unit's Startup and Shutdown functions.
+  void initializeGlobal(const clang::VarDecl &Variable);
+  void destroyGlobal(const clang::VarDecl &Variable);
+  void finish();
+
+private:
+  /// An object to destroy when its scope or full expression ends.
+  struct Cleanup {
+    ExprId Address;
+    clang::QualType Type;
+    /// From __attribute__((cleanup)).
+    const clang::FunctionDecl *Handler = nullptr;
+  };
+
+  /// Where break, continue or throw goes, and how many cleanups outlive that.
+  struct Landing {
+    BlockId Block;
+    size_t CleanupCount;
+  };
+
+  /// Counts nesting, and makes the function opaque past the limit.
+  class Nesting {
+  public:
+    explicit Nesting(FunctionLowering &In) : In(In) {
+      constexpr unsigned MaxDepth = 2000;
+      In.Result.Opaque |= ++In.Depth > MaxDepth;
+    }
+    ~Nesting() { --In.Depth; }
+    explicit operator bool() const { return !In.Result.Opaque; }
+
+  private:
+    FunctionLowering &In;
+  };
+
+  /// The callee and operands of a call or construction, with `this` apart.
+  struct Invocation {
+    const clang::Expr &Whole;
+    const clang::FunctionDecl *Callee;
+    const clang::Expr *Object;
+    llvm::ArrayRef<const clang::Expr *> Arguments;
+  };
+
+  uint32_t sizeOf(clang::QualType Type) const { return Shared.sizeOf(Type); }
+  /// Of what value() gives for it.
+  uint32_t sizeOf(const clang::Expr &E) const {
+    return E.isGLValue() ? PointerSize : sizeOf(E.getType());
+  }
+  void moveTo(clang::SourceLocation Where) {
+    Out.Here = Shared.Names.positionOf(Where);
+  }
+
+  // Statements.cpp
+  void statement(const clang::Stmt *S);
+  void scope(clang::SourceLocation End, llvm::function_ref<void()> Body);
+  void fullExpression(llvm::function_ref<void()> Body);
+  void condition(const clang::Expr *Test, BlockId Then, BlockId Else);
+  void declareLocal(const clang::VarDecl &Variable);
+  void lowerIf(const clang::IfStmt &If);
+  void lowerLoop(const clang::Stmt &Loop);
+  void lowerSwitch(const clang::SwitchStmt &Switch);
+  void lowerTry(const clang::CXXTryStmt &Try);
+  void lowerReturn(const clang::ReturnStmt &Return);
+  void lowerThrow();
+  void lowerOther(const clang::Stmt &S);
+  void leaveTo(Landing Target);
+  void runCleanups(size_t Remaining, ExprId Except = UnknownExpr);
+  BlockId blockOf(const void *Label);
+
+  // Expressions.cpp
+  /// The address of a glvalue, and the value of anything else.
+  ExprId value(const clang::Expr *E);
+  /// Without the nodes that only wrap another.
+  static const clang::Expr *unwrap(const clang::Expr *E);
+  ExprId compute(const clang::Expr &E);
+  ExprId constant(const clang::Expr &E);
+  ExprId addressOf(const clang::ValueDecl &Declaration);
+  ExprId member(ExprId Object, const clang::FieldDecl &Field);
+  ExprId baseOf(ExprId Object, const clang::CXXRecordDecl &Derived,
+                const clang::CXXBaseSpecifier &Base);
+  ExprId read(const clang::Expr &Place);
+  ExprId convert(const clang::CastExpr &Cast);
+  ExprId wrap(ExprId Value, clang::QualType Type);
+  ExprId unary(const clang::UnaryOperator &E);
+  ExprId binary(const clang::BinaryOperator &E);
+  ExprId arithmetic(clang::BinaryOperatorKind Op, ExprId Left,
+                    clang::QualType LeftType, ExprId Right,
+                    clang::QualType RightType);
+  ExprId assign(const clang::BinaryOperator &E);
+  void choose(const clang::AbstractConditionalOperator &E,
+              llvm::function_ref<void(const clang::Expr *)> Arm);
+  ExprId statementValue(const clang::StmtExpr &E);
+  ExprId notUnderstood(const clang::Expr &E);
+
+  // Objects.cpp
+  /// Gives the object at Address its first value.
+  void initialize(ExprId Address, const clang::Expr *Init);
+  void initializeList(ExprId Address, const clang::InitListExpr &List);
+  void initializeAggregate(ExprId Address, const clang::RecordDecl &Type,
+                           llvm::ArrayRef<const clang::Expr *> Inits);
+  void initializeClosure(ExprId Address, const clang::LambdaExpr &Lambda);
+  void initializeMembers(const clang::CXXConstructorDecl &Constructor);
+  void scheduleMemberDestruction(const clang::CXXRecordDecl &Class);
+  void construct(ExprId Address, const clang::CXXConstructExpr &E);
+  ExprId materialize(const clang::Expr &E, std::vector<Cleanup> &Lifetime);
+  ExprId lowerNew(const clang::CXXNewExpr &E);
+  void lowerDelete(const clang::CXXDeleteExpr &E);
+  void destroy(const Cleanup &Object, bool Virtual = false);
+
+  // Calls.cpp
+  /// A record is built at Target. Any other result is returned.
+  ExprId call(const clang::CallExpr &E, ExprId Target = UnknownExpr);
+  Argument argument(const clang::Expr &E);
+  Stmt callTo(const clang::FunctionDecl &Callee);
+  void emitCall(Stmt Call, const clang::FunctionDecl *Callee);
+  /// Lets values out of sight, as a call of unknown standard code would.
+  void giveAway(llvm::ArrayRef<ExprId> Values);
+  ExprId conversionMacro(const clang::CastExpr &Cast);
+
+  // Libraries.cpp. Each gives nothing for a call that it has no model of.
+  std::optional<ExprId> modelFunction(const Invocation &Call);
+  std::optional<ExprId> modelMethod(const Invocation &Call);
+  std::optional<ExprId> modelContainer(const Invocation &Call,
+                                       llvm::StringRef Method, clang::QualType Type);
+  std::optional<ExprId> modelIterator(const Invocation &Call);
+  bool modelConstruction(ExprId Address, const clang::CXXConstructExpr &E);
+  bool canFill(clang::QualType Type, llvm::ArrayRef<const clang::Expr *> Sources) const;
+  void fillContainer(ExprId Address, clang::QualType Type,
+                     llvm::ArrayRef<const clang::Expr *> Sources);
+  bool isPlainContainer(clang::QualType Type) const;
+  static bool isStringClass(const clang::CXXRecordDecl &Class);
+
+  UnitLowering &Shared;
+  clang::ASTContext &Context;
+  Function &Result;
+  Builder Out;
+
+  unsigned Depth = 0;
+  ExprId This = UnknownExpr;
+  Position ScopeEnd;
+  /// The expression of the current statement, whose value nothing reads.
+  const clang::Expr *Discarded = nullptr;
+  /// The address that holds each variable, capture or opaque value.
+  llvm::DenseMap<const void *, ExprId> Storage;
+  llvm::DenseMap<const clang::ValueDecl *, clang::FieldDecl *> Captures;
+  ExprId Closure = UnknownExpr;
+  llvm::DenseMap<const void *, BlockId> Labels;
+  std::vector<Cleanup> Cleanups, Temporaries;
+  std::vector<Landing> Breaks, Continues, Handlers;
+};
+
+} // namespace mpilint::facts
+
+#endif
