@@ -45,10 +45,12 @@ void members(auto &Io, Is<Annotation> auto &X) {
 void members(auto &Io, Is<Declaration::Slot> auto &X) {
   Io(X.Kind, X.Indirect);
 }
-void members(auto &Io, Is<Declaration> auto &X) { Io(X.Id, X.Name, X.Slots, X.Method); }
+void members(auto &Io, Is<Declaration> auto &X) {
+  Io(X.Id, X.Name, X.Slots, X.Method);
+}
 void members(auto &Io, Is<Unit> auto &X) {
-  Io(X.File, X.Output, X.Functions, X.Declarations, X.Globals, X.Records,
-     X.Annotations);
+  Io(X.File, X.Output, X.Library, X.Functions, X.Declarations, X.Globals,
+     X.Records, X.Annotations);
 }
 
 template <typename T>

@@ -64,6 +64,8 @@ struct Unit {
   /// The object file that it compiles to, which hints at its program. Set by
   /// whoever knows the command.
   Symbol Output;
+  /// Whose mpi.h it includes: "mpich" or "openmpi". Empty for any other.
+  Symbol Library;
   std::vector<Function> Functions;
   std::vector<Declaration> Declarations;
   std::vector<Global> Globals;

@@ -64,6 +64,8 @@ public:
   /// Functions that call it by name, or through a virtual call.
   llvm::ArrayRef<const facts::Function *>
   callersOf(const facts::Function &Callee) const;
+  llvm::ArrayRef<const facts::Function *>
+  calleesOf(const facts::Function &Caller) const;
   bool isAddressTaken(const facts::Function &Definition) const;
 
   const facts::Global *findGlobal(facts::Symbol Id) const;
@@ -79,22 +81,31 @@ private:
     std::vector<const facts::Function *> Callers;
     std::vector<const facts::Function *> Callees;
     std::vector<const facts::Function *> Mentioned;
+    /// The units that define the globals that it names.
+    std::vector<const facts::Unit *> DataHomes;
     bool AddressTaken = false;
     bool CallsUnseen = false;
   };
 
   void index(const facts::Unit &Facts);
   void connect(const facts::Function &Caller);
+  const facts::Unit *homeOfGlobal(facts::Symbol Id,
+                                  const facts::Unit &From) const;
   void sortCalleesFirst();
   Program executableOf(const facts::Function &Main) const;
   void splitIntoPrograms();
+  bool isOutsideOf(const Program &Executable, const facts::Unit &Facts) const;
 
   llvm::ArrayRef<facts::Unit> Units;
   View Extent;
   std::vector<const facts::Function *> Order;
   llvm::DenseMap<const facts::Function *, Node> Nodes;
   llvm::DenseMap<facts::Symbol, llvm::SmallVector<const facts::Function *, 1>>
-      Definitions, Overriders;
+      Definitions, Overriders, OverridersIn;
+  using Use = std::pair<const facts::Unit *, facts::Symbol>;
+  llvm::DenseMap<Use, const facts::Function *> Owned;
+  /// Among several definitions, remembered since a database may hold hundreds.
+  mutable llvm::DenseMap<Use, const facts::Function *> Chosen;
   llvm::DenseMap<facts::Symbol, llvm::SmallVector<const facts::Unit *, 1>>
       GlobalHomes;
   llvm::DenseMap<facts::Symbol, const facts::Global *> Globals;

@@ -20,7 +20,8 @@ bool isDispatched(const CallExpr &E, const CXXMethodDecl &Method,
 
 /// What a standard template may call on the objects that it is given.
 bool isCalledByTemplates(const FunctionDecl &Member) {
-  return (isa<CXXConstructorDecl, CXXDestructorDecl, CXXConversionDecl>(Member) ||
+  return (isa<CXXConstructorDecl, CXXDestructorDecl, CXXConversionDecl>(
+              Member) ||
           Member.isOverloadedOperator()) &&
          Member.isUsed() && !Member.isTrivial();
 }
@@ -32,7 +33,8 @@ ExprId FunctionLowering::call(const CallExpr &E, ExprId Target) {
     return constant(E);
   if (isa<CXXPseudoDestructorExpr>(E.getCallee()->IgnoreParens()))
     return UnknownExpr;
-  Invocation Call{E, E.getDirectCallee(), nullptr, {E.getArgs(), E.getNumArgs()}};
+  Invocation Call{
+      E, E.getDirectCallee(), nullptr, {E.getArgs(), E.getNumArgs()}};
   const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Call.Callee);
   if (const auto *OnObject = dyn_cast<CXXMemberCallExpr>(&E)) {
     Call.Object = OnObject->getImplicitObjectArgument();
@@ -42,7 +44,8 @@ ExprId FunctionLowering::call(const CallExpr &E, ExprId Target) {
     Call.Arguments = Call.Arguments.drop_front();
   }
   if (Method && Method->isTrivial()) {
-    ExprId Source = Call.Arguments.empty() ? UnknownExpr : value(Call.Arguments[0]);
+    ExprId Source =
+        Call.Arguments.empty() ? UnknownExpr : value(Call.Arguments[0]);
     ExprId Object = value(Call.Object);
     uint32_t Size = sizeOf(Method->getFunctionObjectParameterType());
     if (!Call.Arguments.empty())
@@ -50,7 +53,8 @@ ExprId FunctionLowering::call(const CallExpr &E, ExprId Target) {
     return Object;
   }
 
-  bool Library = Call.Callee && Shared.Names.originOf(*Call.Callee) >= Origin::Inert;
+  bool Library =
+      Call.Callee && Shared.Names.originOf(*Call.Callee) >= Origin::Inert;
   std::optional<ExprId> Modelled;
   if (Library)
     Modelled = Call.Object ? modelMethod(Call) : modelFunction(Call);
@@ -104,7 +108,8 @@ void FunctionLowering::emitCall(Stmt Call, const FunctionDecl *Callee) {
     Shared.findOwnClasses(*Callee, Classes);
     auto Pass = [&](const FunctionDecl *Member) {
       if (isCalledByTemplates(*Member))
-        Call.Arguments.push_back({.Value = addressOf(*Member), .ReadOnly = true});
+        Call.Arguments.push_back(
+            {.Value = addressOf(*Member), .ReadOnly = true});
     };
     for (const CXXRecordDecl *Class : Classes)
       for (const Decl *Member : Class->decls())
@@ -115,8 +120,8 @@ void FunctionLowering::emitCall(Stmt Call, const FunctionDecl *Callee) {
   }
   Out.emit(std::move(Call));
   const model::Call *Mpi = Callee ? mpiCallOf(*Callee) : nullptr;
-  if (Callee && (Callee->isNoReturn() ||
-                 (Mpi && Mpi->Phase == model::Lifecycle::Aborts)))
+  if (Callee &&
+      (Callee->isNoReturn() || (Mpi && Mpi->Phase == model::Lifecycle::Aborts)))
     Out.leave(ExitKind::Stop);
 }
 

@@ -17,14 +17,14 @@ bool isTracked(QualType Type) {
 
 Operator operatorOf(BinaryOperatorKind Op) {
   static constexpr std::pair<BinaryOperatorKind, Operator> Table[] = {
-      {BO_Add, Operator::Add},         {BO_Sub, Operator::Subtract},
-      {BO_Mul, Operator::Multiply},    {BO_Div, Operator::Divide},
-      {BO_Rem, Operator::Remainder},   {BO_Shl, Operator::ShiftLeft},
-      {BO_Shr, Operator::ShiftRight},  {BO_And, Operator::BitAnd},
-      {BO_Or, Operator::BitOr},        {BO_Xor, Operator::BitXor},
-      {BO_EQ, Operator::Equal},        {BO_NE, Operator::NotEqual},
-      {BO_LT, Operator::Less},         {BO_LE, Operator::LessEqual},
-      {BO_GT, Operator::Greater},      {BO_GE, Operator::GreaterEqual}};
+      {BO_Add, Operator::Add},        {BO_Sub, Operator::Subtract},
+      {BO_Mul, Operator::Multiply},   {BO_Div, Operator::Divide},
+      {BO_Rem, Operator::Remainder},  {BO_Shl, Operator::ShiftLeft},
+      {BO_Shr, Operator::ShiftRight}, {BO_And, Operator::BitAnd},
+      {BO_Or, Operator::BitOr},       {BO_Xor, Operator::BitXor},
+      {BO_EQ, Operator::Equal},       {BO_NE, Operator::NotEqual},
+      {BO_LT, Operator::Less},        {BO_LE, Operator::LessEqual},
+      {BO_GT, Operator::Greater},     {BO_GE, Operator::GreaterEqual}};
   for (auto [From, To] : Table)
     if (From == Op)
       return To;
@@ -222,10 +222,10 @@ ExprId FunctionLowering::baseOf(ExprId Object, const CXXRecordDecl &Derived,
                                 const CXXBaseSpecifier &Base) {
   if (Base.isVirtual() || Derived.isInvalidDecl())
     return Out.index(Object, UnknownExpr, 1);
-  return Out.offset(Object,
-                    Context.getASTRecordLayout(&Derived)
-                        .getBaseClassOffset(Base.getType()->getAsCXXRecordDecl())
-                        .getQuantity());
+  return Out.offset(
+      Object, Context.getASTRecordLayout(&Derived)
+                  .getBaseClassOffset(Base.getType()->getAsCXXRecordDecl())
+                  .getQuantity());
 }
 
 ExprId FunctionLowering::read(const clang::Expr &Place) {
@@ -333,9 +333,8 @@ ExprId FunctionLowering::unary(const UnaryOperator &E) {
                               Context.IntTy));
   };
   ExprId Now = Out.load(Value, sizeOf(Type));
-  ExprId Before = E.isPostfix() && &E != Discarded
-                      ? Out.snapshot(Now, sizeOf(Type))
-                      : Now;
+  ExprId Before =
+      E.isPostfix() && &E != Discarded ? Out.snapshot(Now, sizeOf(Type)) : Now;
   Out.store(Value, Stepped(Now, E.isIncrementOp()), sizeOf(Type));
   return E.isGLValue() ? Value : Before;
 }
@@ -391,8 +390,9 @@ ExprId FunctionLowering::assign(const BinaryOperator &E) {
     return UnknownExpr;
   ExprId Stored = Out.load(Target, sizeOf(Type));
   if (E.isCompoundAssignmentOp()) {
-    Value = arithmetic(BinaryOperator::getOpForCompoundAssignment(E.getOpcode()),
-                       Stored, Type, Value, E.getRHS()->getType());
+    Value =
+        arithmetic(BinaryOperator::getOpForCompoundAssignment(E.getOpcode()),
+                   Stored, Type, Value, E.getRHS()->getType());
     if (Type->isUnsignedIntegerType() || sizeOf(Type) < sizeOf(Context.IntTy))
       Value = wrap(Value, Type);
   }

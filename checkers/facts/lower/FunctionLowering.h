@@ -141,10 +141,12 @@ private:
   std::optional<ExprId> modelFunction(const Invocation &Call);
   std::optional<ExprId> modelMethod(const Invocation &Call);
   std::optional<ExprId> modelContainer(const Invocation &Call,
-                                       llvm::StringRef Method, clang::QualType Type);
+                                       llvm::StringRef Method,
+                                       clang::QualType Type);
   std::optional<ExprId> modelIterator(const Invocation &Call);
   bool modelConstruction(ExprId Address, const clang::CXXConstructExpr &E);
-  bool canFill(clang::QualType Type, llvm::ArrayRef<const clang::Expr *> Sources) const;
+  bool canFill(clang::QualType Type,
+               llvm::ArrayRef<const clang::Expr *> Sources) const;
   void fillContainer(ExprId Address, clang::QualType Type,
                      llvm::ArrayRef<const clang::Expr *> Sources);
   bool isPlainContainer(clang::QualType Type) const;

@@ -52,7 +52,8 @@ bool isOneOf(StringRef Name, std::initializer_list<StringRef> Names) {
   return llvm::is_contained(Names, Name);
 }
 
-ArrayRef<const clang::Expr *> withoutDefaults(ArrayRef<const clang::Expr *> All) {
+ArrayRef<const clang::Expr *>
+withoutDefaults(ArrayRef<const clang::Expr *> All) {
   return All.take_until(
       [](const clang::Expr *Each) { return isa<CXXDefaultArgExpr>(Each); });
 }
@@ -182,9 +183,10 @@ std::optional<ExprId> FunctionLowering::modelContainer(const Invocation &Call,
     for (const clang::Expr *Each : Call.Arguments)
       value(Each);
   };
-  ExprId Length = Kind == Family::Array
-                      ? Out.integer(argumentsOf(Type)[1].getAsIntegral().getExtValue())
-                      : UnknownExpr;
+  ExprId Length =
+      Kind == Family::Array
+          ? Out.integer(argumentsOf(Type)[1].getAsIntegral().getExtValue())
+          : UnknownExpr;
   ArrayRef<const clang::Expr *> Given = withoutDefaults(Call.Arguments);
 
   // A map's subscript may construct the element.
@@ -205,12 +207,14 @@ std::optional<ExprId> FunctionLowering::modelContainer(const Invocation &Call,
   if (!isPlainContainer(Type) && Kind != Family::Array)
     return std::nullopt;
 
-  bool Adds = isOneOf(Method, {"push_back", "push_front", "emplace_back", "fill"})
-                  ? Given.size() == 1
-                  : isOneOf(Method, {"resize", "assign"}) && Given.size() == 2 &&
-                        Given[0]->getType()->isIntegerType();
+  bool Adds =
+      isOneOf(Method, {"push_back", "push_front", "emplace_back", "fill"})
+          ? Given.size() == 1
+          : isOneOf(Method, {"resize", "assign"}) && Given.size() == 2 &&
+                Given[0]->getType()->isIntegerType();
   if (Adds && elementOf(Type).isTriviallyCopyableType(Context) &&
-      Context.hasSameUnqualifiedType(Given.back()->getType(), elementOf(Type))) {
+      Context.hasSameUnqualifiedType(Given.back()->getType(),
+                                     elementOf(Type))) {
     if (Given.size() == 2)
       value(Given[0]);
     ExprId Place = Element(UnknownExpr);

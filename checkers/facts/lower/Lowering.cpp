@@ -50,6 +50,21 @@ void collectOverridden(const CXXMethodDecl &Method, Naming &Names,
     }
 }
 
+Symbol libraryOf(ASTContext &Context) {
+  DeclarationName Name = &Context.Idents.get(
+      model::traitsOf(model::HandleKind::Communicator).TypeName);
+  const auto *Alias = Context.getTranslationUnitDecl()
+                          ->lookup(Name)
+                          .find_first<TypedefNameDecl>();
+  if (!Alias)
+    return {};
+  if (Alias->getUnderlyingType()->isIntegerType())
+    return Symbol("mpich");
+  const RecordDecl *Opaque = recordAtCoreOf(Alias->getUnderlyingType());
+  return Symbol(Opaque && Opaque->getName().starts_with("ompi_") ? "openmpi"
+                                                                 : "");
+}
+
 template <typename T> const T &takeFirst(std::deque<const T *> &Queue) {
   const T *First = Queue.front();
   Queue.pop_front();
@@ -65,6 +80,7 @@ Unit UnitLowering::run() {
   Position Start =
       Names.positionOf(Sources.getLocForStartOfFile(Sources.getMainFileID()));
   Result.File = Start.File;
+  Result.Library = libraryOf(Context);
   for (const Decl *Top : Context.getTraversalScope())
     findRoots(*Top);
 
@@ -123,8 +139,8 @@ void UnitLowering::findRoots(const Decl &Declaration) {
     if (!Definition->doesThisDeclarationHaveABody() ||
         Definition->isTemplated())
       return;
-    bool Emitted = Context.GetGVALinkageForFunction(Definition) >=
-                   GVA_StrongExternal;
+    bool Emitted =
+        Context.GetGVALinkageForFunction(Definition) >= GVA_StrongExternal;
     if (Emitted || (isInMainFile(*Definition) && !Definition->isImplicit()) ||
         (Definition->getBody() && passesHandles(*Definition->getBody())))
       mention(*Definition);
@@ -133,7 +149,8 @@ void UnitLowering::findRoots(const Decl &Declaration) {
         Variable->isThisDeclarationADefinition() &&
         (isInMainFile(*Variable) || Context.DeclMustBeEmitted(Variable)))
       mention(*Variable);
-  } else if (const auto *Generic = dyn_cast<FunctionTemplateDecl>(&Declaration)) {
+  } else if (const auto *Generic =
+                 dyn_cast<FunctionTemplateDecl>(&Declaration)) {
     if (Generic->isCanonicalDecl())
       for (const FunctionDecl *Instance : Generic->specializations())
         findRoots(*Instance);
@@ -201,15 +218,14 @@ Symbol UnitLowering::mention(const VarDecl &Variable) {
       if (Each->isThisDeclarationADefinition())
         Definition = Each;
   const VarDecl &Best = Definition ? *Definition : Variable;
-  Result.Globals.push_back(
-      {.Id = Id,
-       .Name = Symbol(Best.getQualifiedNameAsString()),
-       .Where = Names.positionOf(Best.getLocation()),
-       .Size = sizeOf(Best.getType()),
-       .Defined = Definition != nullptr,
-       .Exported = Best.hasExternalFormalLinkage(),
-       .Volatile = Best.getType().isVolatileQualified() ||
-                   Best.getType()->isAtomicType()});
+  Result.Globals.push_back({.Id = Id,
+                            .Name = Symbol(Best.getQualifiedNameAsString()),
+                            .Where = Names.positionOf(Best.getLocation()),
+                            .Size = sizeOf(Best.getType()),
+                            .Defined = Definition != nullptr,
+                            .Exported = Best.hasExternalFormalLinkage(),
+                            .Volatile = Best.getType().isVolatileQualified() ||
+                                        Best.getType()->isAtomicType()});
   if (Definition && !Definition->isInvalidDecl() && !isStandard(*Definition))
     PendingGlobals.push_back(Definition);
   return Id;

@@ -85,7 +85,8 @@ void FunctionLowering::initialize(ExprId Address, const clang::Expr *Init) {
   Out.store(Address, compute(E), sizeOf(E));
 }
 
-void FunctionLowering::initializeList(ExprId Address, const InitListExpr &List) {
+void FunctionLowering::initializeList(ExprId Address,
+                                      const InitListExpr &List) {
   constexpr unsigned MaxTableLength = 256;
   if (List.isTransparent() || List.isStringLiteralInit())
     return initialize(Address, List.getInit(0));
@@ -113,9 +114,9 @@ void FunctionLowering::initializeList(ExprId Address, const InitListExpr &List) 
     initialize(Out.index(Address, Out.integer(Index), sizeOf(Element)), Init);
 }
 
-void FunctionLowering::initializeAggregate(ExprId Address,
-                                           const RecordDecl &Type,
-                                           ArrayRef<const clang::Expr *> Inits) {
+void FunctionLowering::initializeAggregate(
+    ExprId Address, const RecordDecl &Type,
+    ArrayRef<const clang::Expr *> Inits) {
   auto Next = [&]() -> const clang::Expr * {
     if (Inits.empty())
       return nullptr;
@@ -186,8 +187,8 @@ void FunctionLowering::scheduleMemberDestruction(const CXXRecordDecl &Class) {
 void FunctionLowering::construct(ExprId Address, const CXXConstructExpr &E) {
   const CXXConstructorDecl &Constructor = *E.getConstructor();
   if (E.isElidable())
-    if (const auto *Source = dyn_cast<MaterializeTemporaryExpr>(
-            E.getArg(0)->IgnoreImpCasts()))
+    if (const auto *Source =
+            dyn_cast<MaterializeTemporaryExpr>(E.getArg(0)->IgnoreImpCasts()))
       return initialize(Address, Source->getSubExpr());
   if (E.requiresZeroInitialization())
     Out.store(Address, Out.integer(0), sizeOf(E));
@@ -238,7 +239,8 @@ ExprId FunctionLowering::lowerNew(const CXXNewExpr &E) {
   ExprId Memory = UnknownExpr;
   for (const clang::Expr *Each : E.placement_arguments())
     Memory = value(Each);
-  if (!E.getOperatorNew() || !E.getOperatorNew()->isReservedGlobalPlacementOperator())
+  if (!E.getOperatorNew() ||
+      !E.getOperatorNew()->isReservedGlobalPlacementOperator())
     Memory = Out.allocate(/*Zeroed=*/false);
   initialize(Memory, E.getInitializer());
   return Memory;

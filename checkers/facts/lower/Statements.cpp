@@ -247,7 +247,8 @@ void FunctionLowering::lowerIf(const IfStmt &If) {
     Out.continueAt(Else);
     const clang::Stmt *Rest = Link->getElse();
     Link = dyn_cast_or_null<IfStmt>(Rest);
-    if (Link && (Link->isConsteval() || Link->getInit() || Link->hasVarStorage()))
+    if (Link &&
+        (Link->isConsteval() || Link->getInit() || Link->hasVarStorage()))
       Link = nullptr;
     if (Rest && !Link)
       scope(Rest->getEndLoc(), [&] { statement(Rest); });
