@@ -112,6 +112,8 @@ TEST(Hints, AcceptsWhatWorks) {
   EXPECT_FALSE(judgeValue("striping_factor", "-1", File));
   EXPECT_FALSE(judgeValue("romio_cb_read", "ENABLE", File));
   EXPECT_FALSE(judgeValue("romio_no_indep_rw", "TRUE", File));
+  EXPECT_FALSE(judgeValue("strict_finalize", "1", givenTo(InfoUse::Session)));
+  EXPECT_FALSE(judgeValue("perf_preference", "latency", Window));
   EXPECT_FALSE(judgeValue("blocking_fence", "1", Window));
   EXPECT_FALSE(judgeValue("access_style", "read_once, random", File));
   EXPECT_FALSE(judgeValue("nc_burst_buf", "Enable", File));

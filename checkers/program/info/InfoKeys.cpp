@@ -35,40 +35,60 @@ struct Tally {
   std::optional<report::Verdict> Undecided;
   /// One of the contexts in which nothing reads it, with all their consumers.
   std::optional<Hint> Unread;
+  /// The keys that the program asks for in that context.
+  std::set<Symbol> KeysRead;
 };
 
-/// The size of an MPI_Info, if the function sets a key.
-std::optional<int64_t> setsKeys(const Function &Body, const Database &Linked) {
-  for (const Block &Part : Body.Blocks)
-    for (const Stmt &Step : Part.Statements) {
-      if (Step.Kind != StmtKind::Call || Step.From != Origin::Mpi)
-        continue;
-      const model::Call *Mpi = Linked.targetsOf(Body, Step).Mpi;
-      if (!Mpi || !Mpi->find(model::Role::InfoValue))
-        continue;
-      unsigned Index = *Mpi->find(model::Role::Borrows);
-      if (Index < Step.Arguments.size())
-        if (const Expr &Info = Body[Step.Arguments[Index].Value];
-            Info.Kind == ExprKind::Load)
-          return Info.Value;
+/// What one scan of the calls finds.
+struct Survey {
+  FunctionSet Setters;
+  /// The size of an MPI_Info.
+  int64_t HandleSize = 0;
+  /// The literal keys that any function asks any info for.
+  std::set<Symbol> KeysAskedFor;
+
+  explicit Survey(const Database &Linked) {
+    for (const Function *Body : Linked.functions())
+      for (const Block &Part : Body->Blocks)
+        for (const Stmt &Step : Part.Statements)
+          if (Step.Kind == StmtKind::Call && Step.From == Origin::Mpi)
+            if (const model::Call *Mpi = Linked.targetsOf(*Body, Step).Mpi)
+              add(*Body, Step, *Mpi);
+  }
+
+  void add(const Function &Body, const Stmt &Call, const model::Call &Mpi) {
+    std::optional<unsigned> KeyIndex = Mpi.find(model::Role::InfoKey);
+    if (!KeyIndex || Call.Arguments.size() != Mpi.Parameters.size())
+      return;
+    unsigned InfoIndex = *Mpi.find(model::Role::Borrows);
+    model::InfoUse Use = Mpi.Parameters[InfoIndex].Info;
+    const Expr &Info = Body[Call.Arguments[InfoIndex].Value];
+    const Expr &Key = Body[Call.Arguments[*KeyIndex].Value];
+    if (Use == model::InfoUse::SetsKey && Info.Kind == ExprKind::Load) {
+      Setters.insert(&Body);
+      HandleSize = Info.Value;
     }
-  return std::nullopt;
-}
+    if (Use == model::InfoUse::ReadsKey && Key.Kind == ExprKind::String)
+      KeysAskedFor.insert(Key.Name);
+  }
+};
 
 class Search {
 public:
-  Search(const Database &Linked, const Options &Settings, int64_t HandleSize)
+  Search(const Database &Linked, const Options &Settings, const Survey &Calls)
       : Linked(Linked), Settings(Settings), Around(Linked),
-        Verdicts(Linked, Settings, model::readersByHandleSize(HandleSize)),
-        HandleSize(HandleSize) {}
+        Verdicts(Linked, Settings,
+                 model::readersByHandleSize(Calls.HandleSize)),
+        Calls(Calls), Wanted(Calls.Setters) {}
 
-  void run(FunctionSet Setters, report::Results &Out);
+  void run(report::Results &Out);
 
 private:
   Trace traceDeepEnough(const Function &Root);
   Values obstaclesOf(const Hint &Set) const;
   void examine(const Function &Root);
-  void settle(const Hint &Set, const Values &Obstacles);
+  void settle(const Hint &Set, const Values &Obstacles,
+              const std::set<Symbol> &KeysRead);
   void giveUp(const KeyAtPlace &Key, Outcome Result, std::string Reason);
   std::string describe(const Hint &Set, const Values &Obstacles) const;
   void report(report::Results &Out);
@@ -77,7 +97,7 @@ private:
   const Options &Settings;
   Surroundings Around;
   Judge Verdicts;
-  int64_t HandleSize;
+  const Survey &Calls;
 
   FunctionSet Examined, Wanted, Unfinished;
   /// For each function, the keys that wait for its trace to decide them.
@@ -86,8 +106,8 @@ private:
   llvm::DenseMap<const Function *, std::set<KeyAtPlace>> Deferred;
   std::map<KeyAtPlace, Tally> Tallies;
   std::map<KeyAtPlace, Finding> BadValues;
+  /// The keys whose call fails, for their length.
   std::set<KeyAtPlace> Rejected;
-  std::set<Symbol> KeysRead;
 };
 
 /// What stands between a hint and the verdict on its key.
@@ -101,7 +121,7 @@ Trace Search::traceDeepEnough(const Function &Root) {
   const Program *Whole = Around.programOf(Root);
   Scope Depth;
   Depth.Unfinished = &Unfinished;
-  Depth.HandleSize = HandleSize;
+  Depth.HandleSize = Calls.HandleSize;
   auto Deepen = [&](const Values &Obstacles) {
     bool Deeper = false;
     // Looking closer does not help if something else stays unknown.
@@ -158,15 +178,23 @@ std::string Search::describe(const Hint &Set, const Values &Obstacles) const {
              : "the info goes out of sight";
 }
 
-void Search::settle(const Hint &Set, const Values &Obstacles) {
+void Search::settle(const Hint &Set, const Values &Obstacles,
+                    const std::set<Symbol> &KeysRead) {
   Tally &Sum = Tallies[identify(Set)];
   bool Read = Set.Key.Text && Verdicts.isRead(Set);
   if (Read) {
     Sum.Read = true;
   } else if (!Obstacles.empty()) {
     giveUp(identify(Set), Outcome::LostToUnknown, describe(Set, Obstacles));
+  } else if ((KeysRead.contains(*Set.Key.Text) ||
+              Calls.KeysAskedFor.contains(*Set.Key.Text)) &&
+             Verdicts.isOwnKeyGivenAway(Set)) {
+    // Some libraries keep unknown keys, and hand them back with the others.
+    giveUp(identify(Set), Outcome::LostToUnknown,
+           "the program may get the key back from the library");
   } else if (!Sum.Unread) {
     Sum.Unread = Set;
+    Sum.KeysRead = KeysRead;
   } else {
     for (const Consumption &Each : Set.Consumers)
       if (!llvm::is_contained(Sum.Unread->Consumers, Each))
@@ -188,7 +216,6 @@ void Search::settle(const Hint &Set, const Values &Obstacles) {
 
 void Search::examine(const Function &Root) {
   Trace Found = traceDeepEnough(Root);
-  KeysRead.merge(Found.KeysRead);
   std::set<KeyAtPlace> Unseen = Awaiting.lookup(&Root);
   if (Found.OverBudget) {
     for (const Hint &Set : Found.Hints)
@@ -215,7 +242,7 @@ void Search::examine(const Function &Root) {
     if (CallersKnow(Obstacles) || CallersKnow(Set.Value.Unknowns))
       Unfinished.insert(&Root);
     if (!CallersKnow(Obstacles) || !Closed)
-      settle(Set, Obstacles);
+      settle(Set, Obstacles, Found.KeysRead);
     else if (Set.Key.Text)
       Deferred[&Root].insert(identify(Set));
   }
@@ -252,7 +279,7 @@ void Search::report(report::Results &Out) {
       Out.Verdicts.push_back(*Sum.Undecided);
     } else if (Settings.enabled(report::Rule::UnreadInfoKey) &&
                !Rejected.contains(Key)) {
-      addFinding(Verdicts.unreadKey(*Sum.Unread, KeysRead), Out.Findings,
+      addFinding(Verdicts.unreadKey(*Sum.Unread, Sum.KeysRead), Out.Findings,
                  First);
       Record(Outcome::Reported, Key.first);
     }
@@ -263,8 +290,7 @@ void Search::report(report::Results &Out) {
   }
 }
 
-void Search::run(FunctionSet Setters, report::Results &Out) {
-  Wanted = std::move(Setters);
+void Search::run(report::Results &Out) {
   // A main function comes last, for start-up code counts as its callee.
   for (bool Mains : {false, true})
     for (const Function *Root : Linked.functions()) {
@@ -285,15 +311,9 @@ void findIneffectiveHints(const Database &Linked, const Options &Settings,
   if (!Settings.enabled(report::Rule::UnreadInfoKey) &&
       !Settings.enabled(report::Rule::InvalidInfoValue))
     return;
-  info::FunctionSet Setters;
-  int64_t HandleSize = 0;
-  for (const Function *Body : Linked.functions())
-    if (std::optional<int64_t> Size = info::setsKeys(*Body, Linked)) {
-      Setters.insert(Body);
-      HandleSize = *Size;
-    }
-  if (!Setters.empty())
-    info::Search(Linked, Settings, HandleSize).run(std::move(Setters), Out);
+  info::Survey Calls(Linked);
+  if (!Calls.Setters.empty())
+    info::Search(Linked, Settings, Calls).run(Out);
 }
 
 } // namespace mpilint::program

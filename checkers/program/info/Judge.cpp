@@ -103,6 +103,12 @@ bool Judge::isRead(const Hint &Set) const {
   return Status == KeyStatus::Read || Status == KeyStatus::VendorsOwn;
 }
 
+bool Judge::isOwnKeyGivenAway(const Hint &Set) const {
+  model::KeyJudgement Listed = judgeKey(Set.Key.Text->text(), contextOf(Set));
+  return !Set.Consumers.empty() && Listed.Status == KeyStatus::Unknown &&
+         Listed.Suggestion.empty();
+}
+
 std::optional<Note> Judge::missedConsumer(const Hint &Set) const {
   llvm::SetVector<const Function *> Nearby;
   for (const Site &Step : Set.Chain)
@@ -138,7 +144,7 @@ Finding Judge::unreadKey(const Hint &Set,
   model::KeyJudgement Listed = judgeKey(Key, contextOf(Set));
   std::vector<std::string_view> OwnKeys;
   for (Symbol Own : KeysRead)
-    if (Own != Set.Key.Text)
+    if (!KeysRead.contains(*Set.Key.Text))
       OwnKeys.push_back(Own.text());
   std::string Subject = "info key " + model::quoteHint(Key);
   Finding Found =

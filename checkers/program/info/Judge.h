@@ -18,6 +18,9 @@ public:
   /// Whether the program or a library that the hint reaches reads its key.
   bool isRead(const Hint &Set) const;
 
+  /// Whether the hint is given to a library, and is nothing like a listed key.
+  bool isOwnKeyGivenAway(const Hint &Set) const;
+
   /// For a key that nothing reads, in any of the contexts that set it.
   report::Finding unreadKey(const Hint &Set,
                             const std::set<facts::Symbol> &KeysRead) const;

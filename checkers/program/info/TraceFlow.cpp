@@ -47,6 +47,8 @@ struct Tracer::Activation {
   std::vector<BlockId> Order;
   std::vector<unsigned> RankOf;
   std::map<unsigned, Loop> Loops;
+  /// For each block, the handler that a call in it may throw to, or 0.
+  std::vector<unsigned> HandlerOf;
   /// What has reached each block since it last ran, by rank.
   std::map<unsigned, std::optional<State>> Waiting;
   std::optional<State> Returned;
@@ -54,13 +56,26 @@ struct Tracer::Activation {
   int64_t ReturnSize = 0;
 
   explicit Activation(const Function &Body)
-      : Order(orderBlocks(Body)), RankOf(Body.Blocks.size()) {
+      : Order(orderBlocks(Body)), RankOf(Body.Blocks.size()),
+        HandlerOf(Order.size()) {
     for (auto [Rank, Id] : llvm::enumerate(Order))
       RankOf[Id] = Rank;
     for (auto [Rank, Id] : llvm::enumerate(Order))
       for (BlockId Next : Body.Blocks[Id].Successors)
         if (RankOf[Next] <= Rank)
           Loops[RankOf[Next]].End = Rank;
+
+    // Any branch on Unknown may start a try block, which then lies between the
+    // branch and its second successor.
+    std::vector<unsigned> Open;
+    for (auto [Rank, Id] : llvm::enumerate(Order)) {
+      while (!Open.empty() && Open.back() <= Rank)
+        Open.pop_back();
+      HandlerOf[Rank] = Open.empty() ? 0 : Open.back();
+      const Block &Part = Body.Blocks[Id];
+      if (Part.Exit == ExitKind::Branch && Part.Value == UnknownExpr)
+        Open.push_back(RankOf[Part.Successors[1]]);
+    }
   }
 };
 
@@ -195,9 +210,15 @@ void Tracer::runBlock(Activation &Run, unsigned Rank) {
     }
   }
 
-  for (const Stmt &Step : Part.Statements)
+  for (const Stmt &Step : Part.Statements) {
     if (!execute(Step))
       return;
+    if (Step.Kind == StmtKind::Call && Step.From != Origin::Mpi &&
+        Run.HandlerOf[Rank]) {
+      Budget -= Now.Regions.size() / 4;
+      joinInto(Run.Waiting[Run.HandlerOf[Rank]], Now);
+    }
+  }
 
   std::optional<bool> Taken;
   if (AtHead && Part.Exit == ExitKind::Branch) {
