@@ -364,7 +364,10 @@ bool Tracer::call(const Stmt &Call) {
     }
     State Before = std::move(Now);
     for (const Function *Callee : Callees.Definitions) {
-      Now = Callee == Callees.Definitions.back() ? std::move(Before) : Before;
+      if (Callee == Callees.Definitions.back())
+        std::swap(Now, Before);
+      else
+        Now = Before;
       if (std::optional<Bytes> Value = enter(*Callee, Call)) {
         Returned.join(*Value);
         joinInto(After, std::move(Now));
