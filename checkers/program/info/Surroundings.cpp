@@ -143,18 +143,16 @@ bool Surroundings::isConfined(Symbol Id, const Program &Within) {
   bool Open = !Within.Complete || callsUnseenByName(Within);
   if (Variable->Exported && Open)
     return false;
-  const FunctionSet &Using = usersOf(Id);
-  for (const Unit *Facts : Within.Units)
-    for (const Function &Definition : Facts->Functions) {
-      if (Definition.Opaque)
-        return false;
-      if (!Using.contains(&Definition) || &Definition == Within.Main)
-        continue;
-      bool Visible = Definition.Exported || !Definition.Overrides.empty();
-      if (Linked.isAddressTaken(Definition) || (Visible && Open))
-        return false;
-    }
-  return true;
+  if (llvm::any_of(Within.Reachable,
+                   [](const Function *Each) { return Each->Opaque; }))
+    return false;
+  return llvm::none_of(usersOf(Id), [&](const Function *User) {
+    bool Belongs = Within.Reachable.contains(User) ||
+                   llvm::is_contained(Within.Units, &Linked.unitOf(*User));
+    bool Visible = User->Exported || !User->Overrides.empty();
+    return Belongs && User != Within.Main &&
+           (Linked.isAddressTaken(*User) || (Visible && Open));
+  });
 }
 
 const Bytes *Surroundings::constantsIn(Symbol Global, const Unit &SeenFrom) {
