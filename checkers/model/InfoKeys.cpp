@@ -94,10 +94,6 @@ Readers readersOf(std::string_view Library) {
   return reader::Anyone;
 }
 
-Readers readersByHandleSize(size_t Bytes) {
-  return readersOf(Bytes == sizeof(int) ? "mpich" : "openmpi");
-}
-
 std::vector<std::string_view> readerNames(Readers Set) {
   std::vector<std::string_view> Names;
   for (auto [Name, Bit] : ReaderNames)

@@ -28,9 +28,6 @@ constexpr Readers Anyone = 127;
 /// The parts of "mpich" or "openmpi". Anyone for another name.
 Readers readersOf(std::string_view Library);
 
-/// MPICH's handles are integers, and Open MPI's are pointers.
-Readers readersByHandleSize(size_t Bytes);
-
 /// "MPICH", "ROMIO" and so on, for each bit.
 std::vector<std::string_view> readerNames(Readers Set);
 

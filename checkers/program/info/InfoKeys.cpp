@@ -77,9 +77,7 @@ class Search {
 public:
   Search(const Database &Linked, const Options &Settings, const Survey &Calls)
       : Linked(Linked), Settings(Settings), Around(Linked),
-        Verdicts(Linked, Settings,
-                 model::readersByHandleSize(Calls.HandleSize)),
-        Calls(Calls), Wanted(Calls.Setters) {}
+        Verdicts(Linked, Settings), Calls(Calls), Wanted(Calls.Setters) {}
 
   void run(report::Results &Out);
 

@@ -198,9 +198,11 @@ std::optional<Finding> Judge::invalidValue(const Hint &Set) const {
 }
 
 std::optional<Finding> Judge::invalidLength(const Hint &Set) const {
-  model::Readers Library = Settings.TargetLibrary.empty()
-                               ? CompiledFor
-                               : model::readersOf(Settings.TargetLibrary);
+  // The limits are those of the mpi.h that the code is compiled with.
+  model::Readers Library =
+      model::readersOf(Settings.TargetLibrary.empty()
+                           ? Linked.unitOf(*Set.Chain.back().In).Library.str()
+                           : Settings.TargetLibrary);
   llvm::StringRef Key = Set.Key.Text.value_or(Symbol()).text();
   if (Set.Key.Text)
     if (auto Problem = model::judgeKeyLength(Key, Library))

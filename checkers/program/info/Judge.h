@@ -11,9 +11,8 @@ namespace mpilint::program::info {
 
 class Judge {
 public:
-  Judge(const Database &Linked, const Options &Settings,
-        model::Readers CompiledFor)
-      : Linked(Linked), Settings(Settings), CompiledFor(CompiledFor) {}
+  Judge(const Database &Linked, const Options &Settings)
+      : Linked(Linked), Settings(Settings) {}
 
   /// Whether the program or a library that the hint reaches reads its key.
   bool isRead(const Hint &Set) const;
@@ -33,8 +32,6 @@ private:
 
   const Database &Linked;
   const Options &Settings;
-  /// The library whose mpi.h the code includes.
-  model::Readers CompiledFor;
 };
 
 /// The call that a finding about the key or the value stands at.
