@@ -2,21 +2,183 @@
 
 #include "checkers/program/info/InfoKeys.h"
 #include "checkers/program/messages/Messages.h"
+#include "checkers/program/ownership/Declared.h"
+#include "checkers/program/ownership/Leaks.h"
+#include "checkers/program/ownership/Pairs.h"
+
+using namespace llvm;
+using namespace mpilint::facts;
+using namespace mpilint::program::ownership;
 
 namespace mpilint::program {
+namespace {
 
-// Not implemented yet: every function is a question.
-Analysis analyze(llvm::ArrayRef<facts::Unit> Units, View Extent,
-                 const Options &Settings, const Summaries &) {
+/// Marks what leaves through functions whose callers are not all here.
+void markExits(Flows &All) {
+  for (const FunctionFlow &Flow : All.Functions) {
+    const Function &Definition = *Flow.Definition;
+    bool Uncalled = All.Linked.callersOf(Definition).empty();
+    bool Hidden = All.Linked.isAddressTaken(Definition) ||
+                  (Uncalled && !Definition.Overrides.empty());
+    if (!Hidden && !Definition.Exported && !Uncalled)
+      continue;
+    for (const Link &Each : Flow.Links)
+      if (Each.Way == Link::Out || Each.Way == Link::Same)
+        All.Graph.mark(Each.Node, Hidden ? Escaped : HandedOut);
+  }
+}
+
+/// Lists, for each function, the homes of handles that a call of it may touch.
+void collectTouches(Flows &All, const Owners &Known) {
+  constexpr size_t MaxTouches = 256;
+  std::vector<NodeId> Handles;
+  for (const FunctionFlow &Flow : All.Functions)
+    for (const Event &Each : Flow.Events)
+      if (Each.Node && Each.Did.Does != Action::Uses)
+        Handles.push_back(Each.Node);
+  DenseSet<Symbol> Homes;
+  for (NodeId Node : All.Graph.reach(Handles))
+    Homes.insert(Known.homesOf(Node).begin(), Known.homesOf(Node).end());
+
+  for (FunctionFlow &Flow : All.Functions) {
+    CallEffects &Summary = Flow.Summary;
+    SetVector<Symbol> Touched;
+    for (Symbol Each : Flow.Touches)
+      if (Homes.contains(Each))
+        Touched.insert(Each);
+    for (const Function *Each : All.Linked.calleesOf(*Flow.Definition)) {
+      const FunctionFlow &Callee = All.of(*Each);
+      Summary.TouchesAnything |=
+          Callee.Summary.TouchesAnything || Callee.Number > Flow.Number;
+      Touched.insert(Callee.Summary.Touches.begin(),
+                     Callee.Summary.Touches.end());
+    }
+    Summary.TouchesAnything |= Touched.size() > MaxTouches;
+    if (!Summary.TouchesAnything) {
+      Summary.Touches = {Touched.begin(), Touched.end()};
+      sort(Summary.Touches);
+    }
+  }
+}
+
+bool keepsNewHandle(Flows &All, const FunctionFlow &Flow) {
+  return any_of(Flow.Events, [&](const Event &Each) {
+    return Each.Did.Does == Action::Creates &&
+           (All.Graph.marksOf(Each.Node) & Shared);
+  });
+}
+
+/// Only its paths can say whether it loses or misuses a handle.
+bool isQuestion(Flows &All, const FunctionFlow &Flow) {
+  if (Flow.Summary.Wraps || Flow.Definition->Opaque)
+    return false;
+  const Unit &Home = All.Linked.unitOf(*Flow.Definition);
+  return any_of(Flow.Events,
+                [](const Event &Each) {
+                  return Each.Did.Does == Action::Creates ||
+                         Each.Did.Does == Action::Releases;
+                }) ||
+         any_of(Flow.Steps,
+                [](const FunctionFlow::Step &Each) {
+                  return Each.Callee->Finalizes == Frequency::Always;
+                }) ||
+         any_of(All.Linked.calleesOf(*Flow.Definition),
+                [&](const Function *Each) {
+                  return &All.Linked.unitOf(*Each) == &Home &&
+                         keepsNewHandle(All, All.of(*Each));
+                });
+}
+
+/// Detailed also covers headers' functions and everything that is called.
+void addCallees(Flows &All, const Unit &Facts, bool Detailed,
+                ArrayRef<const FunctionFlow *> ReleaseWrappers,
+                Summaries &Table) {
+  auto Add = [&](Symbol Id) {
+    if (const CallEffects *Declared = All.Declared.effectsOf(Id))
+      return Table.add(Id, *Declared);
+    const Function *Definition = All.Linked.resolve(Id, Facts);
+    if (Definition && !Definition->Opaque)
+      Table.add(Id, All.of(*Definition).Summary);
+    else if (const CallEffects *Stored = All.Outside.effectsOf(Id))
+      Table.add(Id, *Stored);
+  };
+  for (const Function &Each : Facts.Functions)
+    if (Detailed || (Each.Exported && !Each.Shared))
+      Add(Each.Id);
+  if (!Detailed)
+    return;
+  for (const Declaration &Each : Facts.Declarations)
+    Add(Each.Id);
+  for (const FunctionFlow *Each : ReleaseWrappers)
+    Add(Each->Definition->Id);
+}
+
+void planCallees(Flows &All, Analysis &Result) {
+  std::vector<const FunctionFlow *> ReleaseWrappers;
+  for (const FunctionFlow &Flow : All.Functions)
+    if (Flow.Summary.Wraps && Flow.Definition->Exported &&
+        Flow.Summary.Wraps->find(model::Role::Releases))
+      ReleaseWrappers.push_back(&Flow);
+  DenseSet<Symbol> Teardowns;
+  for (const report::Finding &Each : Result.Results.Findings)
+    if (Each.Leaked)
+      Teardowns.insert(Symbol(Each.Leaked->Teardown));
+  for (auto [Facts, Plan] : zip(All.Linked.units(), Result.Plans))
+    addCallees(All, Facts,
+               !Plan.Questions.empty() ||
+                   any_of(Facts.Functions,
+                          [&](const Function &Each) {
+                            return Teardowns.contains(Each.Id);
+                          }),
+               ReleaseWrappers, Plan.Callees);
+}
+
+void analyzeOwnership(const Database &Linked, const Options &Settings,
+                      const Summaries &Outside, Analysis &Result) {
+  Summaries Declared = declaredEffects(Linked.units(), Settings);
+  Flows All(Linked, Declared, Outside);
+  markExits(All);
+  Owners Known(All);
+  collectTouches(All, Known);
+  auto Runs = findRepetition(Linked);
+
+  // The analyzer follows calls, so it must know of leaks in callees too.
+  std::vector<std::vector<report::Location>> Settled(All.Functions.size());
+  for (const FunctionFlow &Flow : All.Functions) {
+    const Function &Definition = *Flow.Definition;
+    Repetition Often = Runs.lookup(&Definition);
+    std::vector<report::Location> &Leaks = Settled[Flow.Number];
+    Leaks = findLeaks(All, Known, Flow, Often, Settings, Result.Results);
+    if (Definition.Opaque)
+      Result.Results.Verdicts.push_back(
+          {report::Subject::Creation, report::Outcome::OverBudget,
+           Definition.Where.location(),
+           "the function is nested too deeply, or uses a computed goto or a "
+           "coroutine"});
+    if (!isQuestion(All, Flow))
+      continue;
+    Question Asked{Definition.Id, Often == Repetition::Repeats,
+                   Often == Repetition::Once, Leaks};
+    for (const Function *Callee : Linked.calleesOf(Definition))
+      if (Callee->Shared)
+        append_range(Asked.Settled, Settled[All.of(*Callee).Number]);
+    Result.Plans[&Linked.unitOf(Definition) - Linked.units().data()]
+        .Questions.push_back(std::move(Asked));
+  }
+  findUnclosedPairs(All, Known, Settings, Result.Results);
+  planCallees(All, Result);
+}
+
+} // namespace
+
+Analysis analyze(ArrayRef<Unit> Units, View Extent, const Options &Settings,
+                 const Summaries &Outside) {
   Analysis Result;
+  Result.Plans.resize(Units.size());
   Database Linked(Units, Extent);
+  analyzeOwnership(Linked, Settings, Outside, Result);
   findUnmatchedMessages(Linked, Settings, Result.Results);
   findIneffectiveHints(Linked, Settings, Result.Results);
-  for (const facts::Unit &Each : Units) {
-    UnitPlan &Plan = Result.Plans.emplace_back();
-    for (const facts::Function &Definition : Each.Functions)
-      Plan.Questions.push_back({Definition.Id});
-  }
   return Result;
 }
 

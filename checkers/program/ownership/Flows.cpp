@@ -1,0 +1,64 @@
+#include "checkers/program/ownership/Flows.h"
+
+using namespace llvm;
+using namespace mpilint::facts;
+
+namespace mpilint::program::ownership {
+
+Flows::Flows(const Database &Linked, const Summaries &Declared,
+             const Summaries &Outside)
+    : Linked(Linked), Declared(Declared), Outside(Outside) {
+  Functions.resize(Linked.functions().size());
+  for (auto [Number, Flow] : enumerate(Functions)) {
+    Flow.Definition = Linked.functions()[Number];
+    Flow.Number = Numbers[Flow.Definition] = Number;
+    Flow.Result = Graph.add(Number);
+    for (uint32_t Each = 0; Each < Flow.Definition->ParameterCount; ++Each)
+      Flow.Parameters.push_back(Graph.add(Number));
+  }
+  for (FunctionFlow &Flow : Functions) {
+    trace(*this, Flow);
+    summarize(*this, Flow);
+  }
+}
+
+NodeId Flows::nodeOf(Symbol FieldOrGlobal) {
+  NodeId &Node = Homes[FieldOrGlobal];
+  if (!Node) {
+    Node = Graph.add(UINT32_MAX);
+    const Record *Type = Linked.findGlobal(FieldOrGlobal)
+                             ? nullptr
+                             : Linked.findRecord(recordOf(FieldOrGlobal));
+    Graph.mark(Node, Type && Type->Union ? Shared | Escaped : Shared);
+  }
+  return Node;
+}
+
+void Flows::expose(Symbol Root) {
+  for (SmallVector<Symbol> Pending = {Root}; !Pending.empty();) {
+    Symbol Id = Pending.pop_back_val();
+    const Record *Type = Id ? Linked.findRecord(Id) : nullptr;
+    if (!Type || !Exposed.insert(Id).second)
+      continue;
+    // No other unit knows what a private record holds.
+    if (!Type->Private)
+      for (Symbol Field : Type->Fields)
+        Graph.mark(nodeOf(Field), Escaped);
+    append_range(Pending, Type->Reaches);
+  }
+}
+
+Symbol recordOf(Symbol Field) {
+  return Symbol(Field.text().rsplit("::").first);
+}
+
+Symbol homeIn(const Function &In, ExprId Id) {
+  while (In[Id].Kind == ExprKind::Load || In[Id].Kind == ExprKind::Index ||
+         In[Id].Kind == ExprKind::Unary)
+    Id = In[Id].Left;
+  bool IsHome =
+      In[Id].Kind == ExprKind::Field || In[Id].Kind == ExprKind::Global;
+  return IsHome ? In[Id].Name : Symbol();
+}
+
+} // namespace mpilint::program::ownership

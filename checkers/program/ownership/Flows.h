@@ -1,0 +1,121 @@
+// What ownership learns of the whole program. Functions are traced callees
+// first, and a call is replaced by its callee's summary, so that two callers of
+// one wrapper are not confused.
+
+#ifndef MPILINT_PROGRAM_OWNERSHIP_FLOWS_H
+#define MPILINT_PROGRAM_OWNERSHIP_FLOWS_H
+
+#include "checkers/program/Database.h"
+#include "checkers/program/Effects.h"
+#include "checkers/program/ownership/FlowGraph.h"
+
+#include "llvm/ADT/BitVector.h"
+
+namespace mpilint::program::ownership {
+
+/// A condition on a function's parameters without which it creates nothing.
+struct Guard {
+  facts::ExprId Condition;
+  bool Holds;
+};
+
+/// One effect of one call.
+struct Event {
+  const facts::Stmt *Call;
+  facts::BlockId Block;
+  Effect Did;
+  /// NoNode where facts do not say which storage it is.
+  NodeId Node;
+  /// A creation that the function gives to its caller, who is then the owner.
+  bool PassedUp = false;
+};
+
+/// Joins a caller's slot to storage that outlives the call.
+struct Link {
+  enum Direction : uint8_t { In, Out, Same, Deallocates };
+
+  Slot At;
+  Direction Way;
+  NodeId Node;
+};
+
+struct FunctionFlow {
+  const facts::Function *Definition = nullptr;
+  /// The owner of its nodes.
+  uint32_t Number = 0;
+  std::vector<NodeId> Parameters;
+  NodeId Result = NoNode;
+
+  std::vector<Event> Events;
+  /// Nodes that receive values from storage that outlives the call.
+  std::vector<NodeId> Inflows;
+  /// Fields and globals that it does more with than pass to a borrower.
+  llvm::SetVector<facts::Symbol> Touches;
+  /// Each record whose fields it names, with the object that has them.
+  std::vector<std::pair<facts::Symbol, NodeId>> Accesses;
+  /// The calls that reach MPI or never return, with their blocks.
+  struct Step {
+    const facts::Stmt *Call;
+    facts::BlockId Block;
+    const CallEffects *Callee;
+    bool Certain;
+  };
+  std::vector<Step> Steps;
+  /// The locals that hold MPI error codes.
+  llvm::BitVector Statuses;
+  bool CallsUnseenByName = false;
+  bool CallsOthers = false;
+
+  bool Summarized = false;
+  CallEffects Summary;
+  /// What callers apply. Summary also says Adopts wherever a link leads in.
+  std::vector<Effect> Effects;
+  std::vector<Link> Links;
+  std::vector<std::pair<Slot, Guard>> Guards;
+  /// The records whose objects it deallocates for its caller.
+  llvm::SmallSetVector<facts::Symbol, 1> Destroys;
+};
+
+struct Flows {
+  Flows(const Database &Linked, const Summaries &Declared,
+        const Summaries &Outside);
+
+  FunctionFlow &of(const facts::Function &Definition) {
+    return Functions[Numbers.lookup(&Definition)];
+  }
+  NodeId nodeOf(facts::Symbol FieldOrGlobal);
+  /// Unknown code is given an object of the record.
+  void expose(facts::Symbol Record);
+
+  const Database &Linked;
+  const Summaries &Declared, &Outside;
+  FlowGraph Graph;
+  /// In the order of Database::functions().
+  std::vector<FunctionFlow> Functions;
+  llvm::MapVector<facts::Symbol, NodeId> Homes;
+
+private:
+  llvm::DenseMap<const facts::Function *, uint32_t> Numbers;
+  llvm::DenseSet<facts::Symbol> Exposed;
+};
+
+/// The record that a field belongs to.
+facts::Symbol recordOf(facts::Symbol Field);
+
+/// The field or global that an expression is, points to, or is an element of.
+facts::Symbol homeIn(const facts::Function &In, facts::ExprId Id);
+
+/// Adds a function's statements to the graph.
+void trace(Flows &All, FunctionFlow &Flow);
+
+/// Says what a traced function does, as its callers see it.
+void summarize(Flows &All, FunctionFlow &Flow);
+
+/// The marks that end the life of a handle that was created so.
+inline unsigned endsOf(const Effect &Creation) {
+  return Creation.Persistent ? Released : Released | Completed;
+}
+
+} // namespace mpilint::program::ownership
+
+#endif

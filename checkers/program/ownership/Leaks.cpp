@@ -1,0 +1,217 @@
+#include "checkers/program/ownership/Leaks.h"
+
+#include "checkers/facts/Printing.h"
+#include "checkers/program/ownership/ControlFlow.h"
+
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+using namespace mpilint::facts;
+using mpilint::report::Outcome;
+
+namespace mpilint::program::ownership {
+namespace {
+
+/// The function's own name for where a creating call puts its handle.
+ExprId placeOf(const Function &In, const Event &Creation) {
+  if (Creation.Did.On.Argument != Slot::Result)
+    return Creation.Call->Arguments[Creation.Did.On.Argument].Value;
+  ExprId Place = Creation.Call->Target;
+  auto IsTemporary = [&](ExprId Id) {
+    return In[Id].Kind == ExprKind::Local && !In.Locals[In[Id].Value].Name;
+  };
+  for (const Block &Each : In.Blocks)
+    for (const Stmt &S : Each.Statements)
+      if (const Expr &Read = In[S.Value];
+          IsTemporary(Place) && S.Kind == StmtKind::Store &&
+          Read.Kind == ExprKind::Load && IsTemporary(Read.Left) &&
+          In[Read.Left].Value == In[Place].Value)
+        Place = S.Target;
+  return Place;
+}
+
+const Variable *localAt(const Function &In, ExprId Place) {
+  while (In[Place].Kind == ExprKind::Index || In[Place].Kind == ExprKind::Load)
+    Place = In[Place].Left;
+  return In[Place].Kind == ExprKind::Local ? &In.Locals[In[Place].Value]
+                                           : nullptr;
+}
+
+class Judge {
+public:
+  Judge(Flows &All, const Owners &Known, const FunctionFlow &Flow,
+        const Event &Creation)
+      : All(All), Known(Known), In(*Flow.Definition), Creation(Creation) {}
+
+  /// Reported means that it leaks.
+  std::pair<Outcome, std::string> decide() {
+    if (!Creation.Node)
+      return {Outcome::LostToUnknown,
+              "it is stored through an unknown pointer"};
+    SetVector<NodeId> Held = All.Graph.reach(Creation.Node);
+    unsigned Marks = 0;
+    bool Homeless = false;
+    for (NodeId Node : Held) {
+      Marks |= All.Graph.marksOf(Node);
+      ArrayRef<Symbol> Names = Known.homesOf(Node);
+      Homeless |= Names.empty() && (All.Graph.marksOf(Node) & Shared);
+      Homes.insert(Names.begin(), Names.end());
+    }
+    Symbol Direct = homeIn(In, Place = placeOf(In, Creation));
+    Home = Direct;
+    for (Symbol Each : Homes)
+      if (!Home && (Known.teardownOf(Each, In) || All.Linked.findGlobal(Each)))
+        Home = Each;
+    Teardown = Home ? Known.teardownOf(Home, In) : nullptr;
+
+    Functions Releasers = Known.releasersOf(Held, Creation.Did);
+    if (any_of(Releasers, [&](const Function *Each) {
+          return Known.runTogether(In, *Each);
+        })) {
+      Careful = Releasers.front();
+      Teardown = Home && Homes.size() == 1 && !(Marks & Escaped)
+                     ? Known.forgetfulTeardownOf(Home, Releasers)
+                     : nullptr;
+      return {Teardown ? Outcome::Reported : Outcome::Proved, ""};
+    }
+    NeverRun = Releasers.empty() ? nullptr : Releasers.front();
+    if ((Marks & Escaped) || Homeless)
+      return {Outcome::LostToUnknown, "it reaches code that is not analysed"};
+    if ((Marks & HandedOut) && !Known.isSealed(In) &&
+        (!Teardown || isHandedOutHere()))
+      return {Outcome::LostToUnknown, "callers outside the analysis get it"};
+    for (Symbol Each : Homes)
+      if (!Known.isClosed(Each, In))
+        return {Outcome::LostToUnknown,
+                formatv("code outside the analysis can reach '{0}'",
+                        shortName(Each))};
+    return {Outcome::Reported, ""};
+  }
+
+  bool isKeptInGlobal() const { return Home && All.Linked.findGlobal(Home); }
+
+  report::Finding describe(bool Repeats) const {
+    const Variable *Local = localAt(In, Place);
+    report::Leak Leaked{.Kind = *Creation.Did.Kind,
+                        .Place = isKeptInGlobal() ? report::Home::Global
+                                 : Home           ? report::Home::Field
+                                 : Local && Local->Name
+                                     ? report::Home::Local
+                                     : report::Home::Temporary,
+                        .Owner = Home.str(),
+                        .Repeats = Repeats};
+    if (homeIn(In, Place) || (Local && Local->Name))
+      Leaked.Name = spellPlace();
+    const model::HandleTraits &Kind = model::traitsOf(Leaked.Kind);
+    std::string Subject =
+        Leaked.Name.empty()
+            ? formatv("new {0}", Kind.Noun).str()
+            : formatv("{0} '{1}'", Kind.Noun, Leaked.Name).str();
+    std::string_view Verb = Creation.Did.Persistent ? "freed" : Kind.Released;
+    report::Finding Leak{
+        .Where = Creation.Call->Where.location(),
+        .Message = Careful ? formatv("{0} is not {1} by '{2}'", Subject, Verb,
+                                     Teardown->Name.text())
+                                 .str()
+                           : formatv("{0} is never {1}", Subject, Verb).str(),
+        .Function = In.Name.str()};
+    if (Repeats)
+      Leak.Message += "; the leak repeats";
+
+    auto Note = [&](Position Where, std::string Message) {
+      Leak.Notes.push_back({Where.location(), std::move(Message)});
+    };
+    if (NeverRun)
+      Note(NeverRun->Where,
+           formatv("'{0}' would release it, but is never called",
+                   NeverRun->Name.text()));
+    else if (Teardown)
+      Note(Teardown->Where, formatv("'{0}' does not release '{1}'",
+                                    Teardown->Name.text(), shortName(Home)));
+    else if (Leaked.Place == report::Home::Local)
+      Note(Local->ScopeEnd,
+           formatv("'{0}' goes out of scope here", Local->Name.text()));
+    if (Careful)
+      Note(Careful->Where, formatv("'{0}' does", Careful->Name.text()));
+    if (Teardown && !NeverRun) {
+      Leaked.Teardown = Teardown->Id.str();
+      Leaked.TeardownAt = Teardown->Where.location();
+    }
+    Leak.Leaked = std::move(Leaked);
+    return Leak;
+  }
+
+private:
+  /// The creating function itself gives it to its caller.
+  bool isHandedOutHere() const {
+    uint32_t Number = All.of(In).Number;
+    return any_of(All.Graph.reach(Creation.Node, Number), [&](NodeId Node) {
+      return All.Graph.isPrivateTo(Node, Number) &&
+             (All.Graph.marksOf(Node) & HandedOut);
+    });
+  }
+
+  std::string spellPlace() const {
+    const Expr &Address = In[Place];
+    // An array is named by its pointer.
+    bool IsArray = Creation.Did.Array && Address.Kind == ExprKind::Load;
+    return spellObject(In, IsArray ? Address.Left : Place);
+  }
+
+  Flows &All;
+  const Owners &Known;
+  const Function &In;
+  const Event &Creation;
+  ExprId Place = UnknownExpr;
+  SetVector<Symbol> Homes;
+  Symbol Home;
+  const Function *Teardown = nullptr;
+  /// A teardown that releases it, and a function that would if it were called.
+  const Function *Careful = nullptr, *NeverRun = nullptr;
+};
+
+} // namespace
+
+std::vector<report::Location>
+findLeaks(Flows &All, const Owners &Known, const FunctionFlow &Flow,
+          Repetition Runs, const Options &Settings, report::Results &Out) {
+  const Function &In = *Flow.Definition;
+  std::vector<report::Location> Leaks;
+  BitVector InLoop;
+  for (const Event &Each : Flow.Events) {
+    if (Each.Did.Does != Action::Creates || Each.PassedUp || !Each.Did.Kind)
+      continue;
+    Judge Site(All, Known, Flow, Each);
+    auto [Result, Reason] = Site.decide();
+    report::Location Where = Each.Call->Where.location();
+    if (Result != Outcome::Reported) {
+      Out.Verdicts.push_back(
+          {report::Subject::Creation, Result, Where, Reason});
+      continue;
+    }
+    if (InLoop.empty())
+      InLoop = blocksInLoops(In);
+    ControlFlow Control(In, Flow.Statuses, {});
+    bool Aborts = !InLoop.test(Each.Block) &&
+                  Control.exitsIn(Control.reach(Each.Block)).none() &&
+                  none_of(Flow.Steps, [](const FunctionFlow::Step &Step) {
+                    return Step.Callee->Finalizes != Frequency::Never;
+                  });
+    // A global that is created only sometimes is most likely a cache.
+    bool Cached = Site.isKeptInGlobal() && !Control.isUnavoidable(Each.Block) &&
+                  !InLoop.test(Each.Block);
+    bool Repeats =
+        !Cached && (InLoop.test(Each.Block) || Runs == Repetition::Repeats);
+    bool Once = Cached || (!Repeats && Runs == Repetition::Once);
+    Leaks.push_back(Where);
+    if (Aborts || !Settings.enabled(report::Rule::HandleLeak) ||
+        Settings.IgnoredKinds.contains(*Each.Did.Kind) ||
+        (Once && Settings.IgnoreOnceOnly))
+      continue;
+    Out.Verdicts.push_back({report::Subject::Creation, Result, Where});
+    Out.Findings.push_back(Site.describe(Repeats));
+  }
+  return Leaks;
+}
+
+} // namespace mpilint::program::ownership

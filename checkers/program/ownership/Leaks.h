@@ -1,0 +1,21 @@
+// Finds handles that can reach no release, on any path.
+
+#ifndef MPILINT_PROGRAM_OWNERSHIP_LEAKS_H
+#define MPILINT_PROGRAM_OWNERSHIP_LEAKS_H
+
+#include "checkers/program/Options.h"
+#include "checkers/program/ownership/Owners.h"
+#include "checkers/program/ownership/Repetition.h"
+#include "checkers/report/Statistics.h"
+
+namespace mpilint::program::ownership {
+
+/// Returns the calls in the function whose handles are never released, whether
+/// or not the options let them be reported.
+std::vector<report::Location>
+findLeaks(Flows &All, const Owners &Known, const FunctionFlow &Flow,
+          Repetition Runs, const Options &Settings, report::Results &Out);
+
+} // namespace mpilint::program::ownership
+
+#endif

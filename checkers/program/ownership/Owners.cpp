@@ -1,0 +1,181 @@
+#include "checkers/program/ownership/Owners.h"
+
+using namespace llvm;
+using namespace mpilint::facts;
+
+namespace mpilint::program::ownership {
+namespace {
+
+bool callsTransitively(const Database &Linked, const Function &From,
+                       const Functions &Any) {
+  SetVector<const Function *> Seen;
+  Seen.insert(&From);
+  for (size_t Next = 0; Next < Seen.size(); ++Next) {
+    if (Any.contains(Seen[Next]))
+      return true;
+    ArrayRef<const Function *> Callees = Linked.calleesOf(*Seen[Next]);
+    Seen.insert(Callees.begin(), Callees.end());
+  }
+  return false;
+}
+
+} // namespace
+
+Owners::Owners(Flows &All) : All(All) {
+  constexpr unsigned Levels = 4;
+  for (auto [Home, Node] : All.Homes) {
+    NodeId Each = All.Graph.find(Node);
+    for (unsigned Level = 0; Each && Level < Levels; ++Level) {
+      Homes[Each].push_back(Home);
+      Each = All.Graph.knownPointee(Each);
+    }
+  }
+  for (const FunctionFlow &Flow : All.Functions) {
+    const Function &Definition = *Flow.Definition;
+    AnyOpaque |= Definition.Opaque;
+    indexReleases(Flow);
+    for (Symbol Record : Flow.Destroys)
+      Destroyers[Record].insert(&Definition);
+    if (Definition.Kind == FunctionKind::Destructor)
+      Destroyers[Definition.Record].insert(&Definition);
+    for (const FunctionFlow::Step &Each : Flow.Steps)
+      if (Each.Callee->Wraps && Each.Callee->Finalizes != Frequency::Never &&
+          !Flow.Summary.Wraps && !Flow.Summary.NeverReturns)
+        Finalizers.insert(&Definition);
+  }
+  for (const Program &Each : All.Linked.programs())
+    if (!Each.Main || !Each.Complete ||
+        any_of(Each.Reachable, [&](const Function *Definition) {
+          return All.of(*Definition).CallsUnseenByName;
+        }))
+      Open.insert(&Each);
+}
+
+void Owners::indexReleases(const FunctionFlow &Flow) {
+  for (const Event &Each : Flow.Events) {
+    bool Frees = Each.Did.Does == Action::Releases;
+    if (!Each.Node || (!Frees && Each.Did.Does != Action::Completes))
+      continue;
+    (Frees ? Releases : Completions)[All.Graph.find(Each.Node)].insert(
+        Flow.Definition);
+    if (Frees && Each.Did.On.Argument != Slot::Result)
+      if (Symbol Home =
+              homeIn(*Flow.Definition,
+                     Each.Call->Arguments[Each.Did.On.Argument].Value))
+        FamilyReleasers[familyOf(Home)].insert(Flow.Definition);
+  }
+}
+
+Symbol Owners::familyOf(Symbol Home) const {
+  const Global *Variable = All.Linked.findGlobal(Home);
+  return Variable ? Variable->Where.File : recordOf(Home);
+}
+
+ArrayRef<Symbol> Owners::homesOf(NodeId Node) const {
+  auto Entry = Homes.find(Node);
+  return Entry == Homes.end() ? ArrayRef<Symbol>() : Entry->second;
+}
+
+Functions Owners::releasersOf(const SetVector<NodeId> &Nodes,
+                              const Effect &Creation) const {
+  Functions Found;
+  for (NodeId Node : Nodes)
+    for (const auto *Table : {&Releases, &Completions})
+      if (auto Entry = Table->find(Node);
+          Entry != Table->end() && (Table == &Releases || !Creation.Persistent))
+        Found.insert(Entry->second.begin(), Entry->second.end());
+  return Found;
+}
+
+bool Owners::runTogether(const Function &A, const Function &B) const {
+  bool Runs = false;
+  for (const Program &Each : All.Linked.programs()) {
+    if (!Each.Reachable.contains(&A))
+      continue;
+    Runs = true;
+    // Unseen code may call any function that it can name.
+    if (Each.Reachable.contains(&B) ||
+        (Open.contains(&Each) &&
+         (B.Shared || is_contained(Each.Units, &All.Linked.unitOf(B)))))
+      return true;
+  }
+  return !Runs;
+}
+
+bool Owners::isSealed(const Function &Definition) const {
+  bool Runs = false;
+  for (const Program &Each : All.Linked.programs())
+    if (Each.Reachable.contains(&Definition)) {
+      if (Open.contains(&Each))
+        return false;
+      Runs = true;
+    }
+  return Runs;
+}
+
+const Function *Owners::teardownOf(Symbol Home, const Function &Creator) const {
+  Symbol Family = familyOf(Home);
+  Functions Destroy = Destroyers.lookup(Family);
+  Functions Release = FamilyReleasers.lookup(Family);
+  Functions Both = Destroy;
+  Both.remove_if([&](const Function *Each) { return !Release.contains(Each); });
+  for (const Functions *Candidates : {&Both, &Destroy, &Release})
+    for (const Function *Each : *Candidates)
+      if ((Each != &Creator || Creator.Kind == FunctionKind::Main) &&
+          runTogether(Creator, *Each))
+        return Each;
+  if (All.Linked.findGlobal(Home))
+    for (const Function *Each : Finalizers)
+      if (runTogether(Creator, *Each))
+        return Each;
+  return nullptr;
+}
+
+const Function *Owners::forgetfulTeardownOf(Symbol Field,
+                                            const Functions &Releasers) const {
+  Functions Destroy = Destroyers.lookup(familyOf(Field));
+  auto IsPartOfTeardown = [&](const Function *Each) {
+    ArrayRef<const Function *> Callers = All.Linked.callersOf(*Each);
+    return Destroy.contains(Each) ||
+           (!Each->Exported && !Callers.empty() &&
+            all_of(Callers, [&](const Function *Caller) {
+              return Destroy.contains(Caller);
+            }));
+  };
+  if (Destroy.size() < 2 || !all_of(Releasers, IsPartOfTeardown))
+    return nullptr;
+  Functions Release = FamilyReleasers.lookup(familyOf(Field));
+  for (const Function *Each : Destroy)
+    if (Release.contains(Each) && !All.of(*Each).Touches.contains(Field) &&
+        !All.of(*Each).Summary.TouchesAnything &&
+        !callsTransitively(All.Linked, *Each, Releasers) &&
+        none_of(Releasers, [&](const Function *Careful) {
+          Functions Only;
+          Only.insert(Each);
+          return callsTransitively(All.Linked, *Careful, Only);
+        }))
+      return Each;
+  return nullptr;
+}
+
+bool Owners::isClosed(Symbol Home, const Function &Creator) const {
+  if (AnyOpaque)
+    return false;
+  bool Whole = All.Linked.view() == View::Whole;
+  Symbol Family = familyOf(Home);
+  if (const Global *Variable = All.Linked.findGlobal(Home)) {
+    if (!Variable->Defined)
+      return false;
+    if (!Variable->Exported &&
+        (Whole || Family == All.Linked.unitOf(Creator).File))
+      return true;
+  } else if (const Record *Type = All.Linked.findRecord(Family);
+             Type && Type->Private) {
+    return true;
+  }
+  // Where the project itself tears down its like, users are not expected to.
+  return isSealed(Creator) || (Whole && (Destroyers.contains(Family) ||
+                                         FamilyReleasers.contains(Family)));
+}
+
+} // namespace mpilint::program::ownership

@@ -1,0 +1,368 @@
+// From a function's statements to edges and marks.
+
+#include "checkers/program/ownership/Flows.h"
+
+#include "checkers/facts/Arithmetic.h"
+
+using namespace llvm;
+using namespace mpilint::facts;
+
+namespace mpilint::program::ownership {
+namespace {
+
+/// The contents of Holder, or else the address of Pointee.
+struct Value {
+  NodeId Holder = NoNode;
+  NodeId Pointee = NoNode;
+};
+
+/// A guard's condition, as far as the arguments of one call decide it.
+class GuardEvaluator {
+public:
+  GuardEvaluator(const Function &Callee, const Function &Caller,
+                 const Stmt &Call)
+      : Callee(Callee), Caller(Caller), Call(Call) {}
+
+  std::optional<int64_t> evaluate(ExprId Id, unsigned Depth = 0) const {
+    const Expr &E = bound(Id);
+    if (E.Kind == ExprKind::Integer)
+      return E.Value;
+    if (&E != &Callee[Id] || Depth > 8 || E.Kind < ExprKind::Unary)
+      return std::nullopt;
+    const Expr &A = bound(E.Left), &B = bound(E.Right);
+    if (A.Kind == ExprKind::Constant && B.Kind == ExprKind::Constant)
+      return apply(E.Op, A.Name != B.Name, 0);
+    std::optional<int64_t> Left = evaluate(E.Left, Depth + 1);
+    std::optional<int64_t> Right =
+        E.Kind == ExprKind::Unary ? E.Value : evaluate(E.Right, Depth + 1);
+    return Left && Right ? apply(E.Op, *Left, *Right) : std::nullopt;
+  }
+
+private:
+  const Expr &bound(ExprId Id) const {
+    const Expr &E = Callee[Id], &Address = Callee[E.Left];
+    if (E.Kind == ExprKind::Load && Address.Kind == ExprKind::Local &&
+        Address.Value <
+            std::min<int64_t>(Callee.ParameterCount, Call.Arguments.size()))
+      return Caller[Call.Arguments[Address.Value].Value];
+    return E;
+  }
+
+  const Function &Callee, &Caller;
+  const Stmt &Call;
+};
+
+class Tracer {
+public:
+  Tracer(Flows &All, FunctionFlow &Flow)
+      : All(All), Graph(All.Graph), Flow(Flow), In(*Flow.Definition),
+        Locals(Flow.Parameters) {
+    Locals.resize(In.Locals.size());
+    Flow.Statuses.resize(In.Locals.size());
+  }
+
+  void run() {
+    if (In.Opaque)
+      return giveUp();
+    evaluateExpressions();
+    for (Here = 0; Here < In.Blocks.size(); ++Here) {
+      const Block &Each = In.Blocks[Here];
+      for (const Stmt &S : Each.Statements)
+        statement(S);
+      if (Each.Exit == ExitKind::Return && Each.Value)
+        store(Flow.Result, Each.Value, /*Size=*/0);
+    }
+  }
+
+private:
+  void giveUp() {
+    for (NodeId Parameter : Flow.Parameters)
+      Graph.mark(Parameter, Escaped);
+    Graph.mark(Flow.Result, Escaped);
+    Flow.CallsUnseenByName = Flow.Summary.TouchesAnything = true;
+  }
+
+  NodeId objectAt(Value Address) {
+    return Address.Pointee ? Address.Pointee : Graph.pointee(Address.Holder);
+  }
+
+  void evaluateExpressions() {
+    Values.resize(In.Expressions.size());
+    for (auto [E, Result] : zip(In.Expressions, Values))
+      switch (E.Kind) {
+      case ExprKind::Local:
+        if (!Locals[E.Value])
+          Locals[E.Value] = Graph.add(Flow.Number);
+        Result.Pointee = Locals[E.Value];
+        break;
+      case ExprKind::Field:
+        if (Values[E.Left].Holder)
+          Flow.Accesses.emplace_back(E.Name, Values[E.Left].Holder);
+        [[fallthrough]];
+      case ExprKind::Global:
+        Result.Pointee = All.nodeOf(E.Name);
+        break;
+      case ExprKind::Load:
+        Result.Holder = objectAt(Values[E.Left]);
+        break;
+      case ExprKind::Unary:
+        if (E.Op < Operator::ToSigned)
+          break;
+        [[fallthrough]];
+      case ExprKind::Index:
+        Result = Values[E.Left];
+        break;
+      default:
+        break;
+      }
+  }
+
+  void escape(Value Lost) {
+    Graph.mark(Lost.Holder, Escaped);
+    Graph.mark(Lost.Pointee, Escaped);
+  }
+
+  void touch(ExprId Id) {
+    if (Symbol Home = homeIn(In, Id))
+      Flow.Touches.insert(Home);
+  }
+
+  void copy(NodeId Target, Value Source, bool MayBePointer = true) {
+    if (!Target)
+      return escape(Source);
+    if (Graph.find(Target) == Graph.find(Source.Holder))
+      return;
+    Graph.mark(Target, Written | Replaced);
+    Graph.connect(Source.Holder, Target);
+    if (Source.Holder && !Graph.isPrivateTo(Source.Holder, Flow.Number))
+      Flow.Inflows.push_back(Target);
+    if (MayBePointer && (Source.Holder || Source.Pointee))
+      Graph.merge(Graph.pointee(Target), objectAt(Source));
+  }
+
+  void store(NodeId Target, ExprId Source, uint32_t Size) {
+    const Expr &E = In[Source];
+    bool MayBePointer = Size == 0 || Size >= sizeof(void *);
+    touch(Source);
+    if (E.Kind == ExprKind::Constant) {
+      bool Null = model::findConstant(E.Name.text())->Class ==
+                  model::ConstantClass::NullHandle;
+      return Graph.mark(
+          Target, Written | (Null ? HoldsNull : HoldsPredefined | Replaced));
+    }
+    if (E.Kind == ExprKind::Integer)
+      return Graph.mark(Target, Written | HoldsNull);
+    copy(Target, Values[Source], MayBePointer);
+    if (Size == sizeof(void *) &&
+        (E.Kind == ExprKind::Unknown || E.Kind == ExprKind::Binary))
+      Graph.mark(Graph.pointee(Target), Escaped);
+  }
+
+  void noteStatus(ExprId Target) {
+    if (In[Target].Kind == ExprKind::Local)
+      Flow.Statuses.set(In[Target].Value);
+  }
+
+  void statement(const Stmt &S) {
+    switch (S.Kind) {
+    case StmtKind::Store:
+      touch(S.Target);
+      if (const Expr &Source = In[In[S.Value].Left];
+          In[S.Value].Kind == ExprKind::Load &&
+          Source.Kind == ExprKind::Local && Flow.Statuses.test(Source.Value))
+        noteStatus(S.Target);
+      return store(objectAt(Values[S.Target]), S.Value, S.Size);
+    case StmtKind::Allocate:
+      return;
+    case StmtKind::Deallocate:
+      return Graph.mark(objectAt(Values[S.Arguments[0].Value]), Deallocated);
+    case StmtKind::Call:
+      Call = &S;
+      Result = S.Target ? objectAt(Values[S.Target]) : NoNode;
+      return call();
+    }
+  }
+
+  Value valueAt(Slot At) {
+    Value Found;
+    if (At.Argument == Slot::Result) {
+      if (!Result)
+        Result = Graph.add(Flow.Number);
+      Found.Holder = Result;
+    } else if (static_cast<size_t>(At.Argument) < Call->Arguments.size()) {
+      Found = Values[Call->Arguments[At.Argument].Value];
+    }
+    for (unsigned Level = 0; Level < At.Depth; ++Level)
+      Found = {objectAt(Found)};
+    return Found;
+  }
+
+  ExprId expressionAt(Slot At) const {
+    if (At.Argument == Slot::Result)
+      return Call->Target;
+    return static_cast<size_t>(At.Argument) < Call->Arguments.size()
+               ? Call->Arguments[At.Argument].Value
+               : UnknownExpr;
+  }
+
+  void hideArguments(size_t From = 0) {
+    for (const Argument &Each : ArrayRef(Call->Arguments).drop_front(From)) {
+      escape(Values[Each.Value]);
+      touch(Each.Value);
+      if (!Each.ReadOnly)
+        Graph.mark(Values[Each.Value].Pointee, Written | Replaced);
+    }
+  }
+
+  void hideResult() {
+    if (Result && Call->Size >= sizeof(void *))
+      Graph.mark(Graph.pointee(Result), Escaped);
+  }
+
+  void call() {
+    if (Call->From == Origin::Standard)
+      hideArguments();
+    if (Call->From >= Origin::Inert)
+      return hideResult();
+    Targets Found = All.Linked.targetsOf(In, *Call);
+    Symbol Callee = In.calleeOf(*Call);
+    const CallEffects *Known =
+        Found.Mpi ? &effectsOf(*Found.Mpi) : All.Declared.effectsOf(Callee);
+    if (!Known && Found.Definitions.empty() && !Call->Virtual)
+      if ((Known = All.Outside.effectsOf(Callee)))
+        for (Symbol Home : Known->Touches)
+          Graph.mark(All.nodeOf(Home), Escaped);
+    if (Known) {
+      for (const Effect &One : Known->Effects)
+        applyEffect(One, /*Certain=*/true);
+      if (!Found.Mpi && Found.Definitions.empty())
+        hideResult();
+      return noteStep(*Known, /*Certain=*/true);
+    }
+    for (const Function *Definition : Found.Definitions)
+      enter(All.of(*Definition),
+            Found.Definitions.size() == 1 && !Found.Unseen);
+    if (!Found.Unseen)
+      return;
+    hideArguments();
+    hideResult();
+    Flow.CallsOthers = Flow.Summary.TouchesAnything = true;
+    // A call through a pointer runs functions that are traced on their own.
+    if (!Callee && All.Linked.view() == View::Whole)
+      return;
+    Flow.CallsUnseenByName |= static_cast<bool>(Callee);
+    for (const Argument &Each : Call->Arguments)
+      All.expose(Each.Record);
+  }
+
+  void noteStep(const CallEffects &Callee, bool Certain) {
+    if (Callee.NeedsMpi != Frequency::Never || Callee.NeverReturns ||
+        Callee.Wraps)
+      Flow.Steps.push_back({Call, Here, &Callee, Certain});
+    Flow.CallsOthers |= !Callee.Wraps;
+    Flow.Summary.TouchesAnything |= Callee.TouchesAnything;
+    if (Callee.Wraps && !Callee.Wraps->ReturnsValue)
+      noteStatus(Call->Target);
+  }
+
+  void enter(FunctionFlow &Callee, bool Certain) {
+    hideArguments(std::min(Callee.Parameters.size(), Call->Arguments.size()));
+    if (!Callee.Summarized)
+      return enterRecursively(Callee);
+    for (const Effect &One : Callee.Effects)
+      if (One.Does != Action::Creates || guardsAllow(Callee, One.On))
+        applyEffect(One, Certain);
+    for (const Link &Each : Callee.Links)
+      applyLink(Each);
+    noteStep(Callee.Summary, Certain);
+  }
+
+  /// With no summary yet, arguments flow straight into the parameters.
+  void enterRecursively(FunctionFlow &Callee) {
+    Flow.CallsOthers = true;
+    for (auto [Parameter, Given] : zip(Callee.Parameters, Call->Arguments)) {
+      copy(Parameter, Values[Given.Value]);
+      touch(Given.Value);
+    }
+    copy(valueAt({}).Holder, {Callee.Result});
+  }
+
+  bool guardsAllow(const FunctionFlow &Callee, Slot Created) const {
+    GuardEvaluator Evaluator(*Callee.Definition, In, *Call);
+    return none_of(Callee.Guards, [&](const std::pair<Slot, Guard> &Each) {
+      std::optional<int64_t> Truth = Evaluator.evaluate(Each.second.Condition);
+      return Each.first == Created && Truth &&
+             (*Truth != 0) != Each.second.Holds;
+    });
+  }
+
+  void applyLink(const Link &Each) {
+    NodeId Node = valueAt(Each.At).Holder;
+    if (Each.Way == Link::Deallocates)
+      return Graph.mark(Node, Deallocated);
+    touch(expressionAt(Each.At));
+    if (Each.Way == Link::In)
+      return Graph.connect(Node, Each.Node);
+    if (!Node && In[expressionAt(Each.At)].Kind != ExprKind::Integer)
+      return Graph.mark(Each.Node, Escaped);
+    if (Each.Way == Link::Same)
+      return Graph.merge(Node, Each.Node);
+    if (Node)
+      copy(Node, {Each.Node}, /*MayBePointer=*/false);
+  }
+
+  void applyEffect(Effect One, bool Certain) {
+    ExprId Given = expressionAt(One.On);
+    // A null pointer: the caller does not want this result.
+    if (In[Given].Kind == ExprKind::Integer)
+      return;
+    Value Subject = valueAt(One.On);
+    One.Always &= Certain;
+    One.Array |= One.On.Depth > 0 && In[Given].Kind == ExprKind::Index;
+    if (One.Does != Action::Uses)
+      touch(Given);
+    switch (One.Does) {
+    case Action::Adopts:
+      return escape(Subject);
+    case Action::Copies:
+      touch(expressionAt(One.To));
+      return copy(valueAt(One.To).Holder, Subject);
+    case Action::Writes:
+      return Graph.mark(Subject.Holder, Written | Replaced);
+    case Action::Creates:
+      Graph.mark(Subject.Holder, Written | Replaced);
+      break;
+    case Action::Releases:
+      Graph.mark(Subject.Holder, Released);
+      break;
+    case Action::Completes:
+      Graph.mark(Subject.Holder, Completed);
+      break;
+    case Action::Commits:
+      Graph.mark(Subject.Holder, Committed);
+      break;
+    case Action::Starts:
+      Graph.mark(Subject.Holder, Started);
+      break;
+    case Action::Uses:
+      break;
+    }
+    Flow.Events.push_back({Call, Here, One, Subject.Holder});
+  }
+
+  Flows &All;
+  FlowGraph &Graph;
+  FunctionFlow &Flow;
+  const Function &In;
+  std::vector<NodeId> Locals;
+  std::vector<Value> Values;
+  BlockId Here = 0;
+  const Stmt *Call = nullptr;
+  NodeId Result = NoNode;
+};
+
+} // namespace
+
+void trace(Flows &All, FunctionFlow &Flow) { Tracer(All, Flow).run(); }
+
+} // namespace mpilint::program::ownership
