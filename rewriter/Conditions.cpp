@@ -43,9 +43,37 @@ variablesReadBy(const Expr &Value, UnitView &Unit) {
   return Reads;
 }
 
+/// Pieces together what a macro's body made of its arguments.
+static std::string spellValue(const Expr &Value, UnitView &Unit) {
+  const Expr *Core = Value.IgnoreImpCasts();
+  std::string Text = Unit.textOf(Core->getSourceRange());
+  if (!Text.empty())
+    return Text;
+  auto Within = [&](StringRef Before, const Expr &Inner, StringRef After) {
+    std::string Middle = spellValue(Inner, Unit);
+    return Middle.empty() ? Middle : (Before + Middle + After).str();
+  };
+  if (const model::Constant *Named = Unit.Names.constantOf(*Core))
+    return std::string(Named->Name);
+  if (const auto *Group = dyn_cast<ParenExpr>(Core))
+    return Within("(", *Group->getSubExpr(), ")");
+  if (const auto *Not = dyn_cast<UnaryOperator>(Core);
+      Not && Not->getOpcode() == UO_LNot)
+    return Within("!", *Not->getSubExpr(), "");
+  if (const auto *Binary = dyn_cast<BinaryOperator>(Core)) {
+    Text = Within("", *Binary->getLHS(),
+                  (" " + Binary->getOpcodeStr() + " ").str());
+    return Text.empty() ? Text : Within(Text, *Binary->getRHS(), "");
+  }
+  const VarDecl *Variable = isa<DeclRefExpr>(Core) ? variableOf(Core) : nullptr;
+  return Variable && Variable->isLocalVarDeclOrParm()
+             ? Variable->getName().str()
+             : "";
+}
+
 std::string spellCondition(const Expr &Condition, bool Holds, UnitView &Unit) {
   const Expr *Core = Condition.IgnoreParenImpCasts();
-  std::string Text = Unit.textOf(Core->getSourceRange());
+  std::string Text = spellValue(*Core, Unit);
   if (Text.empty())
     return Text;
   const auto *Binary = dyn_cast<BinaryOperator>(Core);

@@ -1,5 +1,7 @@
 #include "rewriter/Events.h"
 
+#include "rewriter/Layout.h"
+
 using namespace clang;
 using mpilint::model::HandleKind;
 using mpilint::program::Action;
@@ -317,7 +319,7 @@ llvm::Error gatherSweep(Recorder &Notes, const Subject &Array,
                 Flow.Unit.offsetOf(Within->getBeginLoc()) <
                     Flow.Unit.offsetOf(Fills.Call->getBeginLoc());
       } else {
-        Clear = One.Does < Verb::Copy;
+        Clear = One.Does < Verb::Release;
       }
     }
   if (!Clear)
@@ -339,6 +341,42 @@ llvm::Error gatherSweep(Recorder &Notes, const Subject &Array,
   }
   Notes.Result.Judgement = "it needs a loop over the array";
   return llvm::Error::success();
+}
+
+/// A field of a fresh record can be set to the null handle, as a variable can
+/// be initialised: before the first statement that does anything with it.
+void noteFirstMention(Recorder &Notes, const Subject &Handle,
+                      const FlowGraph &Flow) {
+  const VarDecl &Root = *Handle.Owner.Root;
+  const Stmt &Scope = Flow.scopeOf(Root);
+  const auto *Default = dyn_cast_or_null<CXXConstructExpr>(Root.getInit());
+  if (!isa<CompoundStmt>(Scope) || Flow.hasLabels() || !Root.isLocalVarDecl() ||
+      !Root.hasLocalStorage() ||
+      (Root.getInit() && !Root.getType()->isPointerType() &&
+       !(Default && Default->getConstructor()->isTrivial() &&
+         !Default->getNumArgs())))
+    return;
+  for (const Stmt *Each : Scope.children()) {
+    bool Mentions = false, Fresh = true;
+    forEachWithin(Each, [&](const Stmt &Part) {
+      if (std::optional<NodeId> Id = Flow.nodeOf(Part);
+          Id && !isa<DeclStmt>(Part))
+        for (const Event &One : Notes.Result.Events[*Id]) {
+          Mentions |= One.Holder == 0;
+          Fresh &= One.Holder != 0 || One.Does != Verb::Write || One.Direct ||
+                   deallocatedBy(Flow[*Id]);
+        }
+    });
+    if (!Mentions)
+      continue;
+    Gap Room{Side::Before, Each};
+    if (std::optional<NodeId> Id = Flow.nodeOf(Room);
+        Id && Fresh && !Flow.isBypassed(Root) && offsetOf(Room, Flow)) {
+      Notes.Result.FirstMention = Room;
+      Notes.add(*Id, {Verb::Declare});
+    }
+    return;
+  }
 }
 
 void computeLiveness(Timeline &Line, const FlowGraph &Flow) {
@@ -390,6 +428,8 @@ llvm::Expected<Timeline> timelineOf(const Subject &Handle,
   if (Handle.Elements)
     if (llvm::Error Problem = gatherSweep(Notes, Handle, Flow, Known))
       return Problem;
+  if (!Handle.Elements && !Handle.Owner.Steps.empty())
+    noteFirstMention(Notes, Handle, Flow);
   for (auto &Events : Notes.Result.Events)
     llvm::stable_sort(Events, [](Event A, Event B) { return A.Does < B.Does; });
   computeLiveness(Notes.Result, Flow);

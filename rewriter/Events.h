@@ -17,7 +17,6 @@ enum class Verb : uint8_t {
   Require,
   Start,
   Complete,
-  Copy,
   Release,
   /// The value may be kept, freed or replaced out of sight.
   Escape,
@@ -26,6 +25,8 @@ enum class Verb : uint8_t {
   Declare,
   Write,
   Create,
+  /// The holder To now has the handle too, in place of what it had.
+  Copy,
   /// The holder To now depends on the handle.
   Bind,
   /// Escape, of a value that the same node has written.
@@ -47,7 +48,9 @@ struct Event {
   /// The holder of Copy and Bind, or the index among Sites of Create.
   unsigned To = 0;
 
-  bool reads() const { return Does <= Verb::Escape || Does == Verb::Expose; }
+  bool reads() const {
+    return Does <= Verb::Escape || Does == Verb::Copy || Does == Verb::Expose;
+  }
   bool replaces() const {
     return Certain && Does >= Verb::Declare && Does <= Verb::Create;
   }
@@ -81,6 +84,8 @@ struct Timeline {
   std::vector<llvm::SmallVector<Event, 0>> Events;
   std::vector<Holder> Holders;
   std::vector<Site> Sites;
+  /// Where a field or element that starts with no value can be given one.
+  std::optional<Gap> FirstMention;
   /// Why freeing it needs a judgement, if it does.
   std::string Judgement;
 };

@@ -167,6 +167,9 @@ std::vector<Gap> FlowGraph::gapsBetween(const Node &From,
       continue;
     if (isa<CompoundStmt>(Part) && Part != Origin)
       Crossed.push_back({Side::End, Part});
+    if (const auto *If = dyn_cast<IfStmt>(Part);
+        If && !If->getElse() && !isWithin(Origin, *If->getThen()))
+      Crossed.push_back({Side::Else, Part});
     if (isStatement(*Part))
       Crossed.push_back({Side::After, Part});
   }
@@ -197,7 +200,7 @@ void FlowGraph::connect(NodeId From, Edge Step) {
   };
   for (Gap Room : gapsBetween(Nodes[From], Nodes[To])) {
     auto [Known, IsNew] = Gaps.try_emplace(Room, Nodes.size());
-    bool Inside = Room.Where == Side::End || Room.Where == Side::Result;
+    bool Inside = Room.Where != Side::Before && Room.Where != Side::After;
     if (IsNew)
       add({.Within = Inside ? Room.Of : parentOf(*Room.Of), .Room = Room});
     Link(Known->second);

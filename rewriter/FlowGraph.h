@@ -16,6 +16,8 @@ enum class Side : uint8_t {
   After,
   /// After the last statement of a block.
   End,
+  /// The else branch that an if statement lacks.
+  Else,
   /// In a return statement, once its value is known.
   Result,
 };

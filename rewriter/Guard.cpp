@@ -75,9 +75,10 @@ std::optional<Guard> guardAt(NodeId At, std::optional<Gap> Room,
         return std::nullopt;
       Result.Excluded.insert(Predefined->begin(), Predefined->end());
     }
-    bool Initializable = Now.Is == Holds::Unset && Handle.Owner.Steps.empty() &&
-                         initializerOffset(Root, Flow.Unit) &&
-                         !Flow.isBypassed(Root);
+    bool Initializable =
+        Now.Is == Holds::Unset &&
+        (!Handle.Owner.Steps.empty() ||
+         (initializerOffset(Root, Flow.Unit) && !Flow.isBypassed(Root)));
     if (Now.Is == Holds::Constant && !Handle.Elements)
       Named.insert(Now.Named);
     else if (!Now.owned() && !Initializable)

@@ -104,6 +104,22 @@ std::optional<unsigned> offsetOf(Gap Room, const FlowGraph &Flow) {
       return std::nullopt;
     return Flow.Unit.offsetOf(Block.getRBracLoc());
   }
+  if (Room.Where == Side::Else) {
+    const Stmt &Then = *cast<IfStmt>(At).getThen();
+    std::optional<unsigned> End = endOf(Then, Flow);
+    const SourceFile &File = fileOf(Flow);
+    // An else would go to any if at the end of the branch.
+    bool Closed = isa<Expr, DoStmt>(Then)
+                      ? End && File.nextLine(*End)
+                      : isa<CompoundStmt>(Then) && Then.getEndLoc().isFileID();
+    return Closed && End && isWritten(At.getBeginLoc(), Flow) &&
+                   Flow.nodeOf({Side::Before, &Then}) &&
+                   File.Text[*End - 1] ==
+                       (isa<CompoundStmt>(Then) ? '}' : ';') &&
+                   File.textOf(*File.codeFrom(*End)) != "else"
+               ? End
+               : std::nullopt;
+  }
   if (!Flow.isStatement(At) || isa<SwitchCase>(At) ||
       (Room.Where == Side::After && isa<LabelStmt, AttributedStmt>(At)) ||
       (Room.Where == Side::Result &&
@@ -138,6 +154,19 @@ const Stmt *writtenStatementOf(const Stmt &Part, const FlowGraph &Flow) {
   while (Statement && Flow.parentOf(*Statement)->getBeginLoc().isMacroID())
     Statement = Flow.statementOf(*Flow.parentOf(*Statement));
   return Statement;
+}
+
+const Expr *testOfMacro(Gap Room, const FlowGraph &Flow) {
+  const auto *If = dyn_cast_or_null<IfStmt>(Flow.parentOf(*Room.Of));
+  if (Room.Where != Side::Before || !If || If->getThen() != Room.Of ||
+      !If->getBeginLoc().isMacroID() || If->getInit() ||
+      If->getConditionVariable())
+    return nullptr;
+  const Stmt *First = writtenStatementOf(*If, Flow);
+  while (isa_and_nonnull<DoStmt, CompoundStmt>(First) &&
+         !First->children().empty())
+    First = *First->child_begin();
+  return First == If ? If->getCond() : nullptr;
 }
 
 bool needsOwnBlock(const Stmt &Statement, const FlowGraph &Flow) {

@@ -26,6 +26,9 @@ bool isBareBody(const clang::Stmt &Statement, const FlowGraph &Flow);
 const clang::Stmt *writtenStatementOf(const clang::Stmt &Part,
                                       const FlowGraph &Flow);
 
+/// If the gap starts the branch of an if with which a macro starts, its test.
+const clang::Expr *testOfMacro(Gap Room, const FlowGraph &Flow);
+
 /// Whether a declaration in the middle of this block needs a block of its own.
 bool needsOwnBlock(const clang::Stmt &Statement, const FlowGraph &Flow);
 

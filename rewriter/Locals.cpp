@@ -41,6 +41,8 @@ public:
                     .MayFollowResult = Free.MayFollowResult};
     std::string Name = Handle.Name;
     Guard When = Free.When;
+    if (!Free.MacroTest.empty())
+      When.Conditions.insert(When.Conditions.begin(), Free.MacroTest);
     if (Free.Saved) {
       Name = nameOfCopy(Handle);
       To.Insertions.push_back(
@@ -61,11 +63,22 @@ public:
     Added.Lines.push_back(
         spellFree(*Frees, Name, Free.Of.Call, Free.Room, Flow));
     To.Insertions.push_back(std::move(Added));
-    if (When.NeedsInitializer)
-      To.Edits.insert({fileOf(Flow).Path,
-                       *initializerOffset(*Handle.Owner.Root, Unit), 0,
-                       " = " + spellConstant(*nullOf(Handle.Kind), Unit)});
     return llvm::Error::success();
+  }
+
+  void initialize(const Subject &Handle, const Placement &Placed, Patch &To) {
+    if (llvm::none_of(Placed.Frees, [](const Release &Free) {
+          return Free.When.NeedsInitializer;
+        }))
+      return;
+    std::string Null = " = " + spellConstant(*nullOf(Handle.Kind), Unit);
+    if (Placed.FirstMention)
+      To.Insertions.push_back({.Room = *Placed.FirstMention,
+                               .Lines = {Handle.Name + Null + ";"},
+                               .Order = UINT_MAX});
+    else
+      To.Edits.insert({fileOf(Flow).Path,
+                       *initializerOffset(*Handle.Owner.Root, Unit), 0, Null});
   }
 
 private:
@@ -127,10 +140,10 @@ std::vector<Remedy> mendLocals(ArrayRef<Reported> Leaks, const FlowGraph &Flow,
   std::vector<Remedy> Remedies;
   std::deque<Job> Jobs;
   Conditions Terms(Flow);
-  for (const auto &[Finding, Leak] : Leaks) {
+  for (const auto &[Finding, Leak, ActsAsLocal] : Leaks) {
     StringRef Never = whyNeverFreed(*Leak.Made.Kind, Leak.Made.Persistent);
     llvm::Expected<Subject> Handle =
-        Never.empty() ? subjectOf(Leak, Flow) : refuse(Never);
+        Never.empty() ? subjectOf(Leak, Flow, ActsAsLocal) : refuse(Never);
     if (!Handle) {
       Remedies.push_back(
           {.Findings = {Finding}, .Shortfall = toString(Handle.takeError())});
@@ -155,8 +168,11 @@ std::vector<Remedy> mendLocals(ArrayRef<Reported> Leaks, const FlowGraph &Flow,
       llvm::Expected<Placement> Placed = place(Each.Handle, Flow, Terms, Limit);
       if (!Placed)
         return Placed.takeError();
-      Result.Level = Placed->Level;
+      Result.Level = Each.Handle.Owner.Root->hasLocalStorage()
+                         ? Placed->Level
+                         : report::Safety::Unsafe;
       Result.Shortfall = Placed->Shortfall;
+      Text.initialize(Each.Handle, *Placed, Result.Changes);
       for (const Release &Free : Placed->Frees)
         if (llvm::Error Problem = Text.write(Free, Each.Handle, Result.Changes))
           return Problem;

@@ -12,6 +12,8 @@ namespace mpilint::rewriter {
 struct Reported {
   size_t Finding;
   Creation Leak;
+  /// It goes to a global that the function uses as if it were a local.
+  bool ActsAsLocal = false;
 };
 
 /// What is done about some findings together.

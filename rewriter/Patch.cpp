@@ -62,6 +62,24 @@ public:
         asLines(Added, indentInside(Block), Brace));
   }
 
+  void asElse(const IfStmt &If, Lines Added) {
+    unsigned End = *endOf(*If.getThen(), Flow);
+    StringRef Indent = File.indentAt(Flow.Unit.offsetOf(If.getBeginLoc()));
+    for (Line &Each : Added)
+      ++Each.Depth;
+    if (File.breaksBeforeBraces())
+      Added.insert(Added.begin(), {{0, "else"}, {0, "{"}});
+    else
+      Added.insert(Added.begin(), {0, "else {"});
+    Added.push_back({0, "}"});
+    std::string Text = asLines(Added, Indent, End);
+    std::optional<unsigned> Next = File.nextLine(End);
+    if (Next && (File.breaksBeforeBraces() || !isa<CompoundStmt>(If.getThen())))
+      put(*Next, -depthOf(If) - 1, Text);
+    else
+      put(End, -depthOf(If) - 1, " " + StringRef(Text).trim().str());
+  }
+
   void around(const Stmt &Statement, Surroundings Added) {
     unsigned Begin = Flow.Unit.offsetOf(Statement.getBeginLoc());
     std::optional<unsigned> End = endOf(Statement, Flow);
@@ -283,7 +301,7 @@ std::vector<report::Edit> render(const Patch &Changes, const FlowGraph &Flow) {
   llvm::MapVector<const Stmt *, Lines> Ends;
   llvm::MapVector<const Stmt *, Surroundings> Statements;
   for (const Insertion &Each : Sorted) {
-    if (Each.Room.Where == Side::End) {
+    if (Each.Room.Where == Side::End || Each.Room.Where == Side::Else) {
       Writer.append(Each, Ends[Each.Room.Of]);
       continue;
     }
@@ -297,8 +315,11 @@ std::vector<report::Edit> render(const Patch &Changes, const FlowGraph &Flow) {
   }
   for (const auto &[Statement, Added] : Statements)
     Writer.around(*Statement, Added);
-  for (const auto &[Block, Added] : Ends)
-    Writer.atEnd(*cast<CompoundStmt>(Block), Added);
+  for (const auto &[Statement, Added] : Ends)
+    if (const auto *If = dyn_cast<IfStmt>(Statement))
+      Writer.asElse(*If, Added);
+    else
+      Writer.atEnd(*cast<CompoundStmt>(Statement), Added);
   return Writer.finish(Changes.Edits);
 }
 

@@ -144,6 +144,13 @@ private:
              llvm::all_of(Handle.Elements->Counters, Visible)));
   }
 
+  bool readsHandle(const Expr &Test) const {
+    auto Reads = variablesReadBy(Test, Flow.Unit);
+    return !Reads || llvm::any_of(Line.Holders, [&](const Holder &Each) {
+      return llvm::is_contained(*Reads, Each.Where.Root);
+    });
+  }
+
   Verdict judgeGap(NodeId At) const {
     Gap Room = *Flow[At].Room;
     Verdict Result{.Free = {Room}};
@@ -158,6 +165,15 @@ private:
     if (Result.Why != Obstacle::None)
       return Result;
     std::optional<unsigned> Offset = offsetOf(Room, Flow);
+    if (!Offset && Level == Safety::Unsafe)
+      if (const Expr *Test = testOfMacro(Room, Flow);
+          Test && !readsHandle(*Test)) {
+        Result.Free.MacroTest = spellCondition(*Test, true, Flow.Unit);
+        Result.Free.Room =
+            Room = {Side::Before, writtenStatementOf(*Test, Flow)};
+        if (!Result.Free.MacroTest.empty())
+          Offset = offsetOf(Room, Flow);
+      }
     if (!Offset)
       return {Room.Of->getBeginLoc().isMacroID() ? Obstacle::Macro
                                                  : Obstacle::Used};
@@ -180,11 +196,13 @@ private:
     if (Judged.Why != Obstacle::None ||
         (Plain && (Judged.Free.When.Mixed || !Judged.Free.Under.empty())))
       return false;
-    // Keeping the result in a variable is for when nothing less will do.
-    std::optional<NodeId> Before =
-        Flow.nodeOf({Side::Before, Judged.Free.Room.Of});
-    return Judged.Free.Room.Where != Side::Result ||
-           (Before && verdictOn(*Before).Why != Obstacle::None);
+    // A new variable or branch is for when nothing less will do.
+    Gap Room = Judged.Free.Room;
+    if (Room.Where != Side::Result && Room.Where != Side::Else)
+      return true;
+    std::optional<NodeId> Simpler = Flow.nodeOf(
+        {Room.Where == Side::Result ? Side::Before : Side::After, Room.Of});
+    return Simpler && verdictOn(*Simpler).Why != Obstacle::None;
   }
 
   Cut cutBefore(VisitId Loss, bool Plain) {
@@ -377,9 +395,11 @@ llvm::Expected<Placement> place(const Subject &Handle, const FlowGraph &Flow,
       Result.Shortfall += "; --unsafe frees it";
       if (Limit == Safety::Unsafe) {
         Chosen = std::move(Bold);
-        Result = {{}, Limit, describe(Chosen.Remains, Handle.Name)};
+        Result = {.Level = Limit,
+                  .Shortfall = describe(Chosen.Remains, Handle.Name)};
       }
     }
+  Result.FirstMention = Line->FirstMention;
   for (auto &[At, Free] : Chosen.Frees)
     Result.Frees.push_back(std::move(Free));
   StringRef Judgement =

@@ -16,6 +16,8 @@ struct Release {
   std::vector<const Branch *> Under;
   /// The last of the calls that may have created the handle.
   Creation Of;
+  /// Room is before a macro that leaves if this holds.
+  std::string MacroTest;
   /// Room is after a statement that reads the handle and overwrites it, so the
   /// free is of a copy that is taken before.
   bool Saved = false;
@@ -27,6 +29,8 @@ struct Release {
 
 struct Placement {
   std::vector<Release> Frees;
+  /// Where a field or element is set to the null handle, if a guard needs that.
+  std::optional<Gap> FirstMention;
   report::Safety Level = report::Safety::Safe;
   /// Why the handle is still lost on some path, if it is.
   std::string Shortfall;

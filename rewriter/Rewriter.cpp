@@ -214,15 +214,24 @@ private:
       else if (Known->second < Remedies.size())
         Remedies[Known->second].Findings.insert(Id);
     }
+    std::vector<Reported> AsLocals;
     for (const Reported &Each : leaksIn(Function)) {
       const report::Leak &Leaked = *Findings[Each.Finding].Leaked;
-      if (IsOpen(Each.Finding) && !Freed.contains(Leaked.Owner) &&
-          Leaked.Teardown.empty() &&
-          Owners->Owners.at(facts::Symbol(Leaked.Owner)).Released)
+      facts::Symbol Owner(Leaked.Owner);
+      if (!IsOpen(Each.Finding) || Freed.contains(Leaked.Owner))
+        continue;
+      if (Leaked.Place == report::Home::Global &&
+          Owners->actsAsLocal(Owner, Unit.Names.symbolOf(Function)))
+        AsLocals.push_back({Each.Finding, Each.Leak, true});
+      else if (Leaked.Teardown.empty() && Owners->Owners.at(Owner).Released)
         Add(Each.Finding, [&] {
           return freeBeforeRenewal(Leaked, Each.Leak, *Owners, *Flow);
         });
     }
+    if (!AsLocals.empty() && !Flow)
+      Flow.emplace(Unit, Function);
+    if (!AsLocals.empty() && Flow->valid())
+      llvm::append_range(Remedies, mendLocals(AsLocals, *Flow, Limit));
     return Remedies.empty() ? Verdicts() : settle(std::move(Remedies), *Flow);
   }
 

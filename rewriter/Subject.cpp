@@ -31,7 +31,8 @@ SmallVector<Creation, 1> creationsBy(const Stmt &Part, model::HandleKind Kind,
   return All;
 }
 
-llvm::Expected<Subject> subjectOf(const Creation &Leak, const FlowGraph &Flow) {
+llvm::Expected<Subject> subjectOf(const Creation &Leak, const FlowGraph &Flow,
+                                  bool SoleUser) {
   Subject Result{.Kind = *Leak.Made.Kind, .Leaks = {Leak}};
   const Expr *Object = nullptr;
   std::optional<Place> Owner;
@@ -55,7 +56,8 @@ llvm::Expected<Subject> subjectOf(const Creation &Leak, const FlowGraph &Flow) {
   }
   if (Object)
     Owner = placeOf(*Object, Flow.Unit);
-  if (!Owner || !isPrivate(*Owner, Flow))
+  if (!Owner ||
+      !(isPrivate(*Owner, Flow) || (SoleUser && Owner->Steps.empty())))
     return refuse("the handle is not kept in a local variable");
   Result.Owner = *Owner;
   Result.Name = Owner->Steps.empty()

@@ -52,8 +52,10 @@ const model::Constant *nullOf(model::HandleKind Kind);
 /// An error whose message is the line that users read.
 llvm::Error refuse(const llvm::Twine &Why);
 
-/// Fails if other functions can reach the place that the handle goes to.
-llvm::Expected<Subject> subjectOf(const Creation &Leak, const FlowGraph &Flow);
+/// Fails if other functions can reach the place that the handle goes to. With
+/// SoleUser, no other names it, though it is static.
+llvm::Expected<Subject> subjectOf(const Creation &Leak, const FlowGraph &Flow,
+                                  bool SoleUser);
 
 } // namespace mpilint::rewriter
 

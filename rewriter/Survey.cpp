@@ -174,6 +174,9 @@ std::vector<Survey::Act> actsOf(const FunctionDecl &Function, Survey &Into,
   forEachWithin(Function.getBody(), [&](const Stmt &Part) {
     if (isa<MemberExpr, DeclRefExpr>(Part))
       Mention(Survey::Act::Uses, ownerOf(cast<Expr>(&Part)).Declared);
+    if (const auto *Sets = dyn_cast<BinaryOperator>(&Part);
+        Sets && Sets->getOpcode() == BO_Assign)
+      Mention(Survey::Act::Writes, ownerOf(Sets->getLHS()).Declared);
     if (isa<InitListExpr>(Part))
       if (const auto *Record = cast<Expr>(Part).getType()->getAsRecordDecl())
         for (const FieldDecl *Field : Record->fields())
@@ -189,7 +192,7 @@ std::vector<Survey::Act> actsOf(const FunctionDecl &Function, Survey &Into,
       return;
     for (const program::Effect &One : Call->effects())
       if (One.Does == Action::Creates)
-        Mention(Survey::Act::Creates, ownerOf(*Call, One).Declared);
+        Mention(Survey::Act::Writes, ownerOf(*Call, One).Declared);
     if (Call->From == facts::Origin::Program)
       Acts.push_back({Survey::Act::Calls, Unit.Names.symbolOf(*Call->Callee)});
   });
@@ -214,7 +217,7 @@ struct Rehearsal {
     for (const Survey::Act &Each : Body->second)
       if (Each.Does == Survey::Act::Calls)
         Freed = run(Each.Of, Freed);
-      else if (Each.Of == Global && Each.Does == Survey::Act::Creates)
+      else if (Each.Of == Global && Each.Does == Survey::Act::Writes)
         Freed = false;
       else if (Each.Of == Global)
         Misused |= Freed;
@@ -251,6 +254,17 @@ void Survey::add(UnitView &Unit) {
   }
   for (auto &[Owner, Notes] : Owners)
     surveyObjects(Owner, Notes, Unit);
+}
+
+bool Survey::actsAsLocal(Symbol Global, Symbol Function) const {
+  auto Names = [&](const Act &Each) { return Each.Of == Global; };
+  for (const auto &[Id, Acts] : Bodies)
+    if (llvm::any_of(Acts, Names) != (Id == Function))
+      return false;
+  // A cache is tested before it is filled, or is never freed.
+  const OwnerNotes &Notes = Owners.at(Global);
+  return Notes.Released && !Notes.Shared &&
+         llvm::find_if(Bodies.at(Function), Names)->Does != Act::Uses;
 }
 
 bool Survey::isUsedAfter(Symbol Global, Symbol Teardown) const {

@@ -54,7 +54,7 @@ struct OwnerNotes {
 struct Survey {
   /// A call, or a mention of an owner, in the order of the source.
   struct Act {
-    enum Kind : uint8_t { Calls, Uses, Creates };
+    enum Kind : uint8_t { Calls, Uses, Writes };
 
     Kind Does;
     facts::Symbol Of;
@@ -67,6 +67,9 @@ struct Survey {
   bool SeesMain = false;
 
   void add(UnitView &Unit);
+  /// Whether only that function names the global, and never reads what an
+  /// earlier call left in it.
+  bool actsAsLocal(facts::Symbol Global, facts::Symbol Function) const;
   /// Whether the program uses the global again after a call of Teardown.
   bool isUsedAfter(facts::Symbol Global, facts::Symbol Teardown) const;
 };
