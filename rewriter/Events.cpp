@@ -380,19 +380,16 @@ void noteFirstMention(Recorder &Notes, const Subject &Handle,
 }
 
 void computeLiveness(Timeline &Line, const FlowGraph &Flow) {
-  std::vector<SmallVector<NodeId, 2>> Incoming(Flow.nodes().size());
-  for (auto [Id, Each] : llvm::enumerate(Flow.nodes()))
-    for (const Edge &Step : Each.Out)
-      Incoming[Step.To].push_back(Id);
+
   for (auto [Index, Each] : llvm::drop_begin(llvm::enumerate(Line.Holders))) {
     auto Has = [&, Index = Index](NodeId Id, bool (Event::*Test)() const) {
       return llvm::any_of(Line.Events[Id], [&](const Event &One) {
         return One.Holder == Index && (One.*Test)();
       });
     };
-    Each.Live.resize(Incoming.size());
+    Each.Live.resize(Flow.nodes().size());
     std::vector<NodeId> Pending;
-    for (NodeId Id = 0; Id < Incoming.size(); ++Id) {
+    for (NodeId Id = 0; Id < Flow.nodes().size(); ++Id) {
       if (Has(Id, &Event::reads))
         Pending.push_back(Id);
       // Through its address, it may be read anywhere.
@@ -406,7 +403,7 @@ void computeLiveness(Timeline &Line, const FlowGraph &Flow) {
       if (Each.Live.test(Id))
         continue;
       Each.Live.set(Id);
-      for (NodeId Earlier : Incoming[Id])
+      for (NodeId Earlier : Flow.predecessorsOf(Id))
         if (!Has(Earlier, &Event::replaces))
           Pending.push_back(Earlier);
     }

@@ -60,6 +60,29 @@ FlowGraph::FlowGraph(UnitView &Unit, const FunctionDecl &Function)
   for (const CFGBlock *Block : *Cfg)
     addBranches(*Block, Spans);
   addThrows();
+  Incoming.resize(Nodes.size());
+  for (auto [Id, Each] : llvm::enumerate(Nodes))
+    for (const Edge &Step : Each.Out)
+      Incoming[Step.To].push_back(Id);
+  findQuietEnds();
+}
+
+void FlowGraph::findQuietEnds() {
+  MayEndQuietly.resize(Nodes.size());
+  SmallVector<NodeId> Pending;
+  for (auto [Id, Each] : llvm::enumerate(Nodes))
+    if (Each.Out.empty())
+      Pending.push_back(Id);
+  while (!Pending.empty()) {
+    NodeId Id = Pending.pop_back_val();
+    const std::optional<CallView> &Call = Nodes[Id].Call;
+    if (MayEndQuietly.test(Id) ||
+        (Call && Call->Effects &&
+         Call->Effects->NeedsMpi == program::Frequency::Always))
+      continue;
+    MayEndQuietly.set(Id);
+    llvm::append_range(Pending, Incoming[Id]);
+  }
 }
 
 NodeId FlowGraph::add(Node Next) {

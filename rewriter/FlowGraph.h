@@ -8,6 +8,7 @@
 
 #include "clang/AST/ParentMap.h"
 #include "clang/Analysis/CFG.h"
+#include "llvm/ADT/BitVector.h"
 
 namespace mpilint::rewriter {
 
@@ -83,6 +84,11 @@ public:
   bool isVisible(const clang::VarDecl &Variable, Gap Room) const;
   /// Whether a goto or a switch jumps past its declaration, into its scope.
   bool isBypassed(const clang::VarDecl &Variable) const;
+  /// Every path from the node makes a call that needs MPI to be running.
+  bool leadsToMpiCall(NodeId Id) const { return !MayEndQuietly.test(Id); }
+  llvm::ArrayRef<NodeId> predecessorsOf(NodeId Id) const {
+    return Incoming[Id];
+  }
   bool hasLabels() const { return HasLabels; }
 
   llvm::ArrayRef<const clang::DeclRefExpr *>
@@ -98,12 +104,15 @@ private:
   void addBranches(const clang::CFGBlock &Block,
                    llvm::ArrayRef<std::optional<Span>> Spans);
   void addThrows();
+  void findQuietEnds();
   void connect(NodeId From, Edge Step);
   std::vector<Gap> gapsBetween(const Node &From, const Node &To) const;
 
   clang::ParentMap Parents;
   std::unique_ptr<clang::CFG> Cfg;
   std::vector<Node> Nodes;
+  std::vector<llvm::SmallVector<NodeId, 2>> Incoming;
+  llvm::BitVector MayEndQuietly;
   bool HasLabels = false;
   llvm::DenseMap<const clang::Stmt *, NodeId> Evaluations;
   llvm::DenseMap<const clang::Decl *, NodeId> Declarations;

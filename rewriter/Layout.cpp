@@ -120,8 +120,8 @@ std::optional<unsigned> offsetOf(Gap Room, const FlowGraph &Flow) {
                ? End
                : std::nullopt;
   }
-  if (!Flow.isStatement(At) || isa<SwitchCase>(At) ||
-      (Room.Where == Side::After && isa<LabelStmt, AttributedStmt>(At)) ||
+  if (!Flow.isStatement(At) || isa<LabelStmt, SwitchCase>(At) ||
+      (Room.Where == Side::After && isa<AttributedStmt>(At)) ||
       (Room.Where == Side::Result &&
        !canHoldResult(cast<ReturnStmt>(At), Flow)))
     return std::nullopt;

@@ -66,7 +66,15 @@ public:
   Plan best() {
     Plan Plain = attempt(/*PreferPlain=*/true),
          Near = attempt(/*PreferPlain=*/false);
-    return Near.cost() < Plain.cost() ? Near : Plain;
+    Plan Best = Near.cost() < Plain.cost() ? Near : Plain;
+    while (std::optional<NodeId> Earlier = gapAheadOfMost(Best)) {
+      Plan Merged = Best;
+      Merged.Frees[*Earlier] = verdictOn(*Earlier).Free;
+      if (verify(Merged) != Obstacle::None || Merged.cost() >= Best.cost())
+        break;
+      Best = std::move(Merged);
+    }
+    return Best;
   }
 
 private:
@@ -83,9 +91,11 @@ private:
   Obstacle checkState(const State &Now, NodeId At) const {
     if (Now.Mpi == Ended::Expired)
       return Obstacle::Expired;
-    if (Now.Mpi >= Ended::Maybe)
+    // If every path onwards calls MPI, the program has it running here.
+    bool Running = Flow.leadsToMpiCall(At);
+    if (Now.Mpi == Ended::Finalized || (Now.Mpi == Ended::Maybe && !Running))
       return Obstacle::Finalized;
-    if (Now.Mpi == Ended::ByUnknownCode && Level == Safety::Safe)
+    if (Now.Mpi == Ended::ByUnknownCode && !Running && Level == Safety::Safe)
       return Obstacle::UnknownCode;
     if (Now.Started || Now.Operations)
       return Obstacle::Pending;
@@ -202,7 +212,10 @@ private:
       return true;
     std::optional<NodeId> Simpler = Flow.nodeOf(
         {Room.Where == Side::Result ? Side::Before : Side::After, Room.Of});
-    return Simpler && verdictOn(*Simpler).Why != Obstacle::None;
+    Obstacle Why = Simpler ? verdictOn(*Simpler).Why : Obstacle::None;
+    return Room.Where == Side::Result
+               ? Why != Obstacle::None
+               : Why == Obstacle::Indistinct || Why == Obstacle::Used;
   }
 
   Cut cutBefore(VisitId Loss, bool Plain) {
@@ -226,6 +239,32 @@ private:
     }
     Result.Why = Through ? Met : Obstacle::None;
     return Result;
+  }
+
+  /// The last gap that leads to the most frees, if that is more than one: a
+  /// free after the last use beats one at each exit.
+  std::optional<NodeId> gapAheadOfMost(const Plan &Draft) {
+    std::map<NodeId, std::set<NodeId>> Leads;
+    for (const auto &[At, Free] : Draft.Frees) {
+      llvm::SetVector<VisitId> Seen(Original.visitsAt(At).begin(),
+                                    Original.visitsAt(At).end());
+      for (size_t Index = 0; Index < Seen.size() && !Free.Saved; ++Index) {
+        const Visit &Here = Original[Seen[Index]];
+        if (Flow[Here.At].Room && accepts(Here.At, /*Plain=*/true))
+          Leads[Here.At].insert(At);
+        if (!Here.Live)
+          Seen.insert(Here.Previous.begin(), Here.Previous.end());
+      }
+    }
+    std::optional<NodeId> Best;
+    auto Merit = [&](NodeId At) {
+      return std::pair(Leads[At].size(),
+                       offsetOf(verdictOn(At).Free.Room, Flow));
+    };
+    for (const auto &[At, Frees] : Leads)
+      if (Frees.size() > 1 && (!Best || Merit(At) > Merit(*Best)))
+        Best = At;
+    return Best;
   }
 
   /// For `MPI_Type_create_resized(t, ..., &t)`.

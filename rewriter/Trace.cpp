@@ -51,7 +51,11 @@ bool Trace::hasLiveCopy(const State &Now, NodeId At) const {
 }
 
 void Trace::lose(VisitId Id, const State &Now) {
-  Visits[Id].Loses |= Now.owned() && Visits[Id].Now.owned() &&
+  // Copies has only those that are read again.
+  bool Kept = false;
+  for (auto [Index, Each] : llvm::enumerate(Line.Holders))
+    Kept |= Now.Copies >> Index & 1 && Each.Is == Holder::Copy;
+  Visits[Id].Loses |= Now.owned() && Visits[Id].Now.owned() && !Kept &&
                       Now.Created != Outcome::Doubtful &&
                       Line.Sites[Now.Site].Reported;
 }
