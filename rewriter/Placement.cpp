@@ -10,37 +10,6 @@ using mpilint::report::Safety;
 namespace mpilint::rewriter {
 namespace {
 
-/// What stands against a free, from the least telling to the most.
-enum class Obstacle : uint8_t {
-  None,
-  Used,
-  Configuration,
-  Indistinct,
-  Macro,
-  Copied,
-  Pending,
-  Expired,
-  UnknownCode,
-  Finalized,
-  Ranks,
-};
-
-std::string describe(Obstacle Why, StringRef Name) {
-  static constexpr const char *Texts[] = {
-      "",
-      "no statement fits between the last use of '{0}' and its loss",
-      "the free of '{0}' would be wrong in another #if configuration",
-      "no test tells the paths that own '{0}' from those that do not",
-      "'{0}' is lost inside a macro, and macros are not edited",
-      "a copy of '{0}' is still in use where it is lost",
-      "an operation on '{0}' may still be pending, and no wait is invented",
-      "what the free of '{0}' depends on is changed or freed first",
-      "code that is not analysed may finalize MPI before '{0}' is lost",
-      "MPI may be finalized before '{0}' can be freed",
-      "freeing '{0}' is collective, and ranks may take different paths to it"};
-  return llvm::formatv(Texts[static_cast<size_t>(Why)], Name);
-}
-
 /// A set of frees, and what it leaves undone.
 struct Plan {
   std::map<NodeId, Release> Frees;
@@ -55,13 +24,9 @@ struct Plan {
   }
 };
 
-class Placer {
+class Placer : GapJudge {
 public:
-  Placer(const Subject &Handle, const Timeline &Line, const Trace &Original,
-         const FlowGraph &Flow, Conditions &Terms, HiddenCode Hidden,
-         Safety Level)
-      : Handle(Handle), Line(Line), Original(Original), Flow(Flow),
-        Terms(Terms), Hidden(Hidden), Level(Level) {}
+  using GapJudge::GapJudge;
 
   Plan best() {
     Plan Plain = attempt(/*PreferPlain=*/true),
@@ -78,128 +43,10 @@ public:
   }
 
 private:
-  struct Verdict {
-    Obstacle Why = Obstacle::None;
-    Release Free;
-  };
-
   struct Cut {
     std::set<NodeId> Gaps;
     Obstacle Why = Obstacle::None;
   };
-
-  Obstacle checkState(const State &Now, NodeId At) const {
-    if (Now.Mpi == Ended::Expired)
-      return Obstacle::Expired;
-    // If every path onwards calls MPI, the program has it running here.
-    bool Running = Flow.leadsToMpiCall(At);
-    if (Now.Mpi == Ended::Finalized || (Now.Mpi == Ended::Maybe && !Running))
-      return Obstacle::Finalized;
-    if (Now.Mpi == Ended::ByUnknownCode && !Running && Level == Safety::Safe)
-      return Obstacle::UnknownCode;
-    if (Now.Started || Now.Operations)
-      return Obstacle::Pending;
-    return Original.hasLiveCopy(Now, At) ? Obstacle::Copied : Obstacle::None;
-  }
-
-  /// Whether the handle would be lost in that statement, had it no free.
-  bool losesAt(Gap Room) const {
-    bool Loses = false;
-    if (Room.Where == Side::Before || Room.Where == Side::Result)
-      forEachWithin(Room.Of, [&](const Stmt &Part) {
-        std::optional<NodeId> Id = Flow.nodeOf(Part);
-        const program::CallEffects *Effects =
-            Id && Flow[*Id].Call ? Flow[*Id].Call->Effects : nullptr;
-        Loses |=
-            isa<ReturnStmt, GotoStmt, BreakStmt, ContinueStmt, CXXThrowExpr>(
-                Part) ||
-            (Id && !Line.Events[*Id].empty()) ||
-            (Effects && Effects->Finalizes != program::Frequency::Never);
-      });
-    return Loses;
-  }
-
-  Obstacle checkBranches(NodeId At, unsigned Offset, Release &Free) const {
-    const SourceFile &File = fileOf(Flow);
-    bool Elsewhere = false;
-    for (VisitId Id : Original.visitsAt(At)) {
-      if (!Original[Id].Now.owned())
-        continue;
-      const Creation &From = Line.Sites[Original[Id].Now.Site].Creates;
-      unsigned Created = Flow.Unit.offsetOf(From.Call->getBeginLoc());
-      auto Under = branchesOnlyAt(Created, Offset, File);
-      Elsewhere |= !branchesOnlyAt(Offset, Created, File).empty();
-      if (Free.Of.Call && Under != Free.Under)
-        return Obstacle::Configuration;
-      Free.Under = Under;
-      if (!Free.Of.Call ||
-          Created > Flow.Unit.offsetOf(Free.Of.Call->getBeginLoc()))
-        Free.Of = From;
-    }
-    bool Returns = isa<ReturnStmt>(Free.Room.Of);
-    if ((Elsewhere && !Free.Saved && !losesAt(Free.Room)) ||
-        (Offset > Hidden.FirstFinalize && !Elsewhere) ||
-        (Offset < Hidden.LastUse && !Returns))
-      return Obstacle::Configuration;
-    return Obstacle::None;
-  }
-
-  bool seesAll(Gap Room) const {
-    auto Visible = [&](const VarDecl *Each) {
-      return Flow.isVisible(*Each, Room);
-    };
-    return Visible(Handle.Owner.Root) &&
-           (!Handle.Elements ||
-            (llvm::all_of(Handle.Elements->Reads, Visible) &&
-             llvm::all_of(Handle.Elements->Counters, Visible)));
-  }
-
-  bool readsHandle(const Expr &Test) const {
-    auto Reads = variablesReadBy(Test, Flow.Unit);
-    return !Reads || llvm::any_of(Line.Holders, [&](const Holder &Each) {
-      return llvm::is_contained(*Reads, Each.Where.Root);
-    });
-  }
-
-  Verdict judgeGap(NodeId At) const {
-    Gap Room = *Flow[At].Room;
-    Verdict Result{.Free = {Room}};
-    bool Live = false;
-    for (VisitId Id : Original.visitsAt(At))
-      if (Original[Id].Now.owned()) {
-        Live |= Original[Id].Live;
-        Result.Why = std::max(Result.Why, checkState(Original[Id].Now, At));
-      }
-    if (Live || !seesAll(Room))
-      return {Obstacle::Used};
-    if (Result.Why != Obstacle::None)
-      return Result;
-    std::optional<unsigned> Offset = offsetOf(Room, Flow);
-    if (!Offset && Level == Safety::Unsafe)
-      if (const Expr *Test = testOfMacro(Room, Flow);
-          Test && !readsHandle(*Test)) {
-        Result.Free.MacroTest = spellCondition(*Test, true, Flow.Unit);
-        Result.Free.Room =
-            Room = {Side::Before, writtenStatementOf(*Test, Flow)};
-        if (!Result.Free.MacroTest.empty())
-          Offset = offsetOf(Room, Flow);
-      }
-    if (!Offset)
-      return {Room.Of->getBeginLoc().isMacroID() ? Obstacle::Macro
-                                                 : Obstacle::Used};
-    Result.Why = checkBranches(At, *Offset, Result.Free);
-    if (auto When = guardAt(At, Room, Original, Handle, Flow, Terms))
-      Result.Free.When = *When;
-    else
-      Result.Why = Obstacle::Indistinct;
-    return Result;
-  }
-
-  const Verdict &verdictOn(NodeId At) {
-    auto Known = Verdicts.find(At);
-    return Known != Verdicts.end() ? Known->second
-                                   : Verdicts[At] = judgeGap(At);
-  }
 
   bool accepts(NodeId At, bool Plain) {
     const Verdict &Judged = verdictOn(At);
@@ -265,47 +112,6 @@ private:
       if (Frees.size() > 1 && (!Best || Merit(At) > Merit(*Best)))
         Best = At;
     return Best;
-  }
-
-  /// For `MPI_Type_create_resized(t, ..., &t)`.
-  std::optional<Release> saveAround(NodeId At) {
-    const Event *Writes = nullptr;
-    for (const Event &One : Line.Events[At])
-      if (One.Holder == 0 && One.Direct &&
-          (One.Does == Verb::Create || One.Does == Verb::Write))
-        Writes = &One;
-    const Stmt *Statement =
-        Writes ? writtenStatementOf(*Flow[At].Within, Flow) : nullptr;
-    if (!Statement ||
-        !(isa<Expr>(Statement) || Statement->getBeginLoc().isMacroID() ||
-          (isa<DeclStmt>(Statement) && !needsOwnBlock(*Statement, Flow))))
-      return std::nullopt;
-    Release Free{.Room = {Side::After, Statement}, .Saved = true};
-    auto Before = Flow.nodeOf({Side::Before, Statement}),
-         After = Flow.nodeOf(Free.Room);
-    std::optional<unsigned> Offset = offsetOf(Free.Room, Flow);
-    if (!Before || !After || !Offset ||
-        !offsetOf({Side::Before, Statement}, Flow) ||
-        checkBranches(At, *Offset, Free) != Obstacle::None)
-      return std::nullopt;
-    for (auto [Id, Each] : llvm::enumerate(Flow.nodes()))
-      if (!Line.Events[Id].empty() && Flow.isWithin(Each.Within, *Statement))
-        for (const Event &One : Line.Events[Id])
-          if (&One != Writes && One.Does > Verb::Require)
-            return std::nullopt;
-    for (NodeId Id : {At, *After})
-      for (VisitId Each : Original.visitsAt(Id)) {
-        const State &Now = Original[Each].Now;
-        if (Now.owned() && checkState(Now, Id) != Obstacle::None)
-          return std::nullopt;
-      }
-    // Every path through the statement must pass the write.
-    for (VisitId Each : Original.visitsAt(*After))
-      Free.MayStay |= !Original[Each].Previous.empty() ||
-                      (Writes->Does == Verb::Create &&
-                       Original[Each].Now.Created == Outcome::Failure) ||
-                      Original[Each].Now.Created == Outcome::UnseenFailure;
-    return Free;
   }
 
   Plan attempt(bool PreferPlain) {
@@ -376,15 +182,6 @@ private:
                     });
            });
   }
-
-  const Subject &Handle;
-  const Timeline &Line;
-  const Trace &Original;
-  const FlowGraph &Flow;
-  Conditions &Terms;
-  HiddenCode Hidden;
-  Safety Level;
-  std::map<NodeId, Verdict> Verdicts;
 };
 
 } // namespace

@@ -5,27 +5,9 @@
 #ifndef MPILINT_REWRITER_PLACEMENT_H
 #define MPILINT_REWRITER_PLACEMENT_H
 
-#include "rewriter/Guard.h"
+#include "rewriter/GapJudge.h"
 
 namespace mpilint::rewriter {
-
-struct Release {
-  Gap Room;
-  Guard When;
-  /// The #if branches of the creation, which the free must repeat.
-  std::vector<const Branch *> Under;
-  /// The last of the calls that may have created the handle.
-  Creation Of;
-  /// Room is before a macro that leaves if this holds.
-  std::string MacroTest;
-  /// Room is after a statement that reads the handle and overwrites it, so the
-  /// free is of a copy that is taken before.
-  bool Saved = false;
-  /// That statement may leave the variable as it was.
-  bool MayStay = false;
-  /// Room is before a return statement, and after its value would do as well.
-  bool MayFollowResult = false;
-};
 
 struct Placement {
   std::vector<Release> Frees;

@@ -13,11 +13,11 @@ namespace mpilint::rewriter {
 namespace {
 
 /// What one function's remedies come to for one finding.
-struct Verdict {
+struct Answer {
   std::optional<report::Fix> Repair;
   std::string Shortfall;
 };
-using Verdicts = std::map<size_t, Verdict>;
+using Answers = std::map<size_t, Answer>;
 
 bool collide(const Remedy &A, const Remedy &B, const FlowGraph &Flow) {
   if (llvm::any_of(A.Findings,
@@ -36,8 +36,8 @@ bool collide(const Remedy &A, const Remedy &B, const FlowGraph &Flow) {
   return false;
 }
 
-Verdicts settle(std::vector<Remedy> Remedies, const FlowGraph &Flow) {
-  Verdicts Result;
+Answers settle(std::vector<Remedy> Remedies, const FlowGraph &Flow) {
+  Answers Result;
   std::vector<Remedy> Groups;
   for (Remedy &Next : Remedies) {
     for (size_t Id : Next.Findings)
@@ -92,9 +92,9 @@ public:
 
 private:
   void mend(ArrayRef<const FunctionDecl *> Functions,
-            llvm::function_ref<Verdicts(const FunctionDecl &)> Judge) {
-    Verdicts Agreed;
-    auto EditsOf = [](const Verdicts &All) {
+            llvm::function_ref<Answers(const FunctionDecl &)> Judge) {
+    Answers Agreed;
+    auto EditsOf = [](const Answers &All) {
       std::set<report::Edit> Edits;
       for (const auto &[Id, Each] : All)
         if (Each.Repair)
@@ -102,7 +102,7 @@ private:
       return Edits;
     };
     for (const FunctionDecl *Function : Functions) {
-      Verdicts Own = Judge(*Function);
+      Answers Own = Judge(*Function);
       if (Agreed.empty()) {
         Agreed = std::move(Own);
       } else if (!Own.empty() && EditsOf(Own) != EditsOf(Agreed)) {
@@ -141,7 +141,7 @@ private:
     return Leaks;
   }
 
-  Verdicts locals(const FunctionDecl &Function) {
+  Answers locals(const FunctionDecl &Function) {
     std::vector<Reported> Leaks = leaksIn(Function);
     std::erase_if(Leaks, [&](const Reported &Each) {
       return !Findings[Each.Finding].WhyNotFixed.empty();
@@ -149,7 +149,7 @@ private:
     if (Leaks.empty())
       return {};
     FlowGraph Flow(Unit, Function);
-    Verdicts Result;
+    Answers Result;
     if (Flow.valid() && Function.getBody()->getBeginLoc().isFileID())
       Result = settle(mendLocals(Leaks, Flow, Limit), Flow);
     else
@@ -185,7 +185,7 @@ private:
            !releases(Function, Owner, Unit);
   }
 
-  Verdicts owners(const FunctionDecl &Function) {
+  Answers owners(const FunctionDecl &Function) {
     std::optional<FlowGraph> Flow;
     std::vector<Remedy> Remedies;
     auto Add = [&](size_t Id, auto Plan) {
@@ -232,7 +232,7 @@ private:
       Flow.emplace(Unit, Function);
     if (!AsLocals.empty() && Flow->valid())
       llvm::append_range(Remedies, mendLocals(AsLocals, *Flow, Limit));
-    return Remedies.empty() ? Verdicts() : settle(std::move(Remedies), *Flow);
+    return Remedies.empty() ? Answers() : settle(std::move(Remedies), *Flow);
   }
 
   UnitView &Unit;
