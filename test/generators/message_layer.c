@@ -11,7 +11,7 @@
 #include <string.h>
 #include <time.h>
 
-enum { MAX_RANKS = 4, MAX_MESSAGES = 8192, MAX_COMMS = 16 };
+enum { MAX_RANKS = 6, MAX_MESSAGES = 8192, MAX_COMMS = 16 };
 enum state { RUNNING, RECEIVING, MEETING };
 
 struct envelope {

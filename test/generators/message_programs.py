@@ -239,11 +239,11 @@ def wrap(phase: Phase, pattern: Callable[[Phase], None]) -> str:
 def generate(seed: int) -> Program:
     dice = random.Random(seed)
     patterns = dice.choices(ANY_SIZE, k=dice.randint(1, 3))
-    sizes: tuple[int, ...] = (3, 4)
+    sizes: tuple[int, ...] = (3, 4, 5)
     if (kind := dice.random()) < 0.08:
         patterns, sizes = [Phase.duet], (2,)
     elif kind < 0.16:
-        patterns, sizes = [*patterns[1:], Phase.pairs], (4,)
+        patterns, sizes = [*patterns[1:], Phase.pairs], (4, 6)
     faulty = dice.randrange(len(patterns)) if dice.random() < 0.5 else None
     body = "int me; MPI_Comm other;\nMPI_Comm_rank(MPI_COMM_WORLD, &me);\n"
     body += "MPI_Comm_dup(MPI_COMM_WORLD, &other);\n"

@@ -321,7 +321,9 @@ Token tokenOf(Survey &Envelopes, const Traffic &Seed, bool AnyTag,
         (!AnyTag && !includes(Seed.Tag, One.Tag)) ||
         One.Peer.mayBe(ConstantClass::NoProcess) || Envelopes.isOptional(One))
       continue;
-    if (!MayAddressNobody || !One.Peer.mayBeUnknown())
+    if (!MayAddressNobody || llvm::all_of(One.Peer, [](const Atom &Peer) {
+          return Peer.Is == Kind::Integer || Peer.Computed;
+        }))
       Result.Sends.push_back(&One);
   }
   return Result;

@@ -135,8 +135,11 @@ bool Value::add(const Atom &New) {
   for (Atom &Old : Atoms) {
     if (Old == New)
       return false;
-    if (Old.Is == Kind::Unknown && New.Is <= Kind::Integer)
-      return std::exchange(Old.Id, 0) != 0;
+    if (Old.Is == Kind::Unknown && New.Is <= Kind::Integer) {
+      Atom Wider = Atom::unknown();
+      Wider.Computed = Old.Computed && (New.Computed || New.Is != Old.Is);
+      return std::exchange(Old, Wider) != Wider;
+    }
     if (Old.Is == Kind::Integer && New.Is == Kind::Integer) {
       if (Old.Low <= New.Low && New.High <= Old.High)
         return false;
@@ -158,6 +161,7 @@ bool Value::add(const Atom &New) {
   }
   llvm::erase_if(Atoms, [](Atom &Old) { return Old.Is == Kind::Integer; });
   Atoms.push_back(Atom::unknown());
+  Atoms.back().Computed = New.Computed || New.Is == Kind::Integer;
   return true;
 }
 
@@ -209,6 +213,7 @@ Value applyBinary(Operator Op, const Value &Left, const Value &Right) {
   if (Left.empty() || Right.empty())
     return {};
   Atom Undecided = Atom::unknown(Left.input() ? Left.input() : Right.input());
+  Undecided.Computed = true;
   Atom Result = Undecided;
   if (isComparison(Op)) {
     std::optional<bool> Agreed;
