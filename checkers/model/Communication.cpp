@@ -219,6 +219,13 @@ std::optional<int64_t> reduce(std::string_view Operation, int64_t Left,
   return std::nullopt;
 }
 
+bool isStandardFunction(std::string_view LinkName) {
+  return LinkName.starts_with("_ZSt") || LinkName.starts_with("_ZNSt") ||
+         LinkName.starts_with("_ZNKSt") ||
+         lists("free fclose pclose closedir strcmp tolower toupper isspace",
+               LinkName);
+}
+
 ArgumentUse argumentUseOf(std::string_view Function) {
   return valueOf(ArgumentUses, Function).value_or(ArgumentUse::None);
 }

@@ -143,6 +143,10 @@ std::optional<Element> elementOf(std::string_view Datatype);
 std::optional<int64_t> reduce(std::string_view Operation, int64_t Left,
                               int64_t Right);
 
+/// Whether a link name is known to be that of a standard library's function,
+/// such as std::endl, which makes no MPI call.
+bool isStandardFunction(std::string_view LinkName);
+
 /// How a function of the C library reads the command line.
 enum class ArgumentUse : uint8_t {
   None,

@@ -66,7 +66,7 @@ void Blur::adoptLooseFunctions() {
     if (Loose.Definition)
       addRoot(*Loose.Definition, /*AnyTime=*/true);
     else
-      CallsUnseen = true;
+      CallsUnseen |= !model::isStandardFunction(Loose.Name.text());
 }
 
 bool Blur::run() {
@@ -76,7 +76,7 @@ bool Blur::run() {
     // Earlier rounds may have read variables before their first store.
     Messages.clear();
     MessageOf.clear();
-    Collective = Started = Cancelled = Touched = {};
+    Collective = Parents = Started = Cancelled = Touched = {};
     for (auto [Here, Step] : Calls)
       call(*Here, *Step);
     for (size_t Index = 0; Index < Roots.size(); ++Index)
@@ -210,6 +210,7 @@ void Blur::record(const Traffic &Seen) {
 }
 
 void Blur::create(const MpiCall &Call) {
+  Parents.add(Call[Operand::Communicator]);
   bool MayLeadOutside =
       Call.Means.Does == Meaning::Connect ||
       (Owner.Code.connects() && Call[Operand::Communicator].mayBeUnknown());

@@ -73,8 +73,8 @@ public:
   std::vector<Traffic> Messages;
   /// Communicators by id, less FirstCreated.
   std::vector<Creation> Creations;
-  /// The communicators of its collective calls.
-  Value Collective;
+  /// The communicators of its collective calls, and those it makes others from.
+  Value Collective, Parents;
   /// The requests that it may start, cancel, or otherwise use.
   Value Started, Cancelled, Touched;
   /// A call of code that is not here.

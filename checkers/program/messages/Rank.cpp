@@ -193,6 +193,10 @@ void Rank::branch() {
       jump(Part.Successors[Taken]);
     return;
   }
+  // Like a failure, an exception is taken not to happen.
+  const facts::Expr &Test = (*Top.In->Code)[Part.Value];
+  if (Test.Kind == facts::ExprKind::Unknown && Test.Name.text() == "try")
+    return jump(Part.Successors[0]);
   const llvm::BitVector &Doomed = Top.In->Shape->Doomed;
   if (Doomed.test(Part.Successors[0]) != Doomed.test(Part.Successors[1]))
     return jump(Part.Successors[Doomed.test(Part.Successors[0]) ? 1 : 0]);
@@ -210,13 +214,17 @@ void Rank::absorb(const Blur &Region) {
   for (const Traffic &Plan : Region.Messages)
     for (const Route &Way : routesOf(Plan))
       Shared.Wire.doubt({Plan.From, Code.site(Plan.From).Does, Way});
-  for (const Atom &On : Region.Collective)
-    if (On.Is == Kind::Communicator)
-      Shared.World[Topology::resolve(On.Id, Number)].OutOfStep = true;
-  // A handle that was lost track of may be any of those that escaped.
-  if (!Region.Collective.empty() && Region.Collective.mayBeUnknown())
-    for (auto [Id, On] : llvm::enumerate(Shared.World.Communicators))
-      On.OutOfStep |= Self.Mem.hasEscaped(Kind::Communicator, Id);
+  auto Mark = [&](const Value &Handles, bool Communicator::*Flag) {
+    for (const Atom &On : Handles)
+      if (On.Is == Kind::Communicator)
+        Shared.World[Topology::resolve(On.Id, Number)].*Flag = true;
+    // A handle that was lost track of may be any of those that escaped.
+    if (!Handles.empty() && Handles.mayBeUnknown())
+      for (auto [Id, On] : llvm::enumerate(Shared.World.Communicators))
+        On.*Flag |= Self.Mem.hasEscaped(Kind::Communicator, Id);
+  };
+  Mark(Region.Collective, &Communicator::OutOfStep);
+  Mark(Region.Parents, &Communicator::ChildrenUncounted);
 
   for (const Atom &Handle : Region.Touched)
     if (auto Known = Requests.find(Handle.Id);

@@ -85,12 +85,13 @@ Value Rank::derive(const MpiCall &Call, uint32_t Parent, const Meeting *All) {
   std::optional<Communicator> New;
   switch (Call.Means.Does) {
   case Meaning::Duplicate:
-    New = Old;
+    New = {Old.Members, Old.Extents, Old.Periods};
     break;
   case Meaning::Split:
     if (Call[Operand::Color].is(ConstantClass::Undefined))
       return Null;
-    if (std::optional<int64_t> Color = Call[Operand::Color].number())
+    if (std::optional<int64_t> Color = Call[Operand::Color].number();
+        Color && All)
       if (std::optional<Numbers> Members = membersOfSplit(Old, *All, *Color))
         New.emplace().Members = *Members;
     break;
@@ -110,10 +111,10 @@ Value Rank::derive(const MpiCall &Call, uint32_t Parent, const Meeting *All) {
   default:
     break;
   }
-  if (!New) {
+  if (!New || Old.ChildrenUncounted) {
     // Other members may know theirs, and would count one more than this one.
-    if (Call.Means.Does != Meaning::Other && Call.Means.Does != Meaning::Split)
-      Shared.World[Parent].OutOfStep = true;
+    if (Call.Means.Does != Meaning::Other)
+      Shared.World[Parent].ChildrenUncounted = true;
     return Value::unknown();
   }
   if (!llvm::is_contained(New->Members, Number))
@@ -216,10 +217,14 @@ void Rank::collect(const MpiCall &Call, std::pair<uint32_t, int64_t> Turn) {
 
 void Rank::meet(const MpiCall &Call) {
   std::optional<uint32_t> Id = Call.communicator();
-  if (!Id || Shared.World[*Id].OutOfStep || Weight > 1 || Call.Means.Persistent)
+  if (!Id || Weight > 1 || Call.Means.Persistent)
     return blurCall(Call.Step);
-  if (!Call.Means.Gathers)
-    return Call.putHandle(Operand::NewCommunicator, derive(Call, *Id, nullptr));
+  if (Shared.World[*Id].OutOfStep || !Call.Means.Gathers) {
+    if (!Call.has(Operand::NewCommunicator) || Call.has(Operand::NewRequest))
+      return blurCall(Call.Step);
+    Call.putHandle(Operand::NewCommunicator, derive(Call, *Id, nullptr));
+    return yield();
+  }
 
   std::pair Turn(*Id, Turns[*Id]++);
   Meeting &All = Shared.Meetings[Turn];
@@ -246,7 +251,8 @@ void Rank::meet(const MpiCall &Call) {
     if (On.OutOfStep && !isComplete(Own)) {
       Call.forgetOutputs();
       if (Call.has(Operand::NewCommunicator))
-        Call.putHandle(Operand::NewCommunicator, Value::unknown());
+        Call.putHandle(Operand::NewCommunicator,
+                       derive(Call, Own.Collective->first, nullptr));
       return true;
     }
     if (isComplete(Own))

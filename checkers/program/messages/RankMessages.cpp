@@ -10,7 +10,7 @@ using model::ConstantClass;
 /// Longer messages carry unknown data.
 constexpr int64_t MaxPayload = 4096;
 /// The leading integers of a message, which may be counts for later ones.
-constexpr int64_t MaxInputs = 8;
+constexpr int64_t MaxInputs = 16;
 constexpr int64_t IntSize = 4;
 
 } // namespace
@@ -135,6 +135,12 @@ void Rank::nameInputs(const MpiCall &Call, Operand Buffer) {
   std::optional<int64_t> Count = Call[Operand::SendCount].number();
   const Atom *Start = Call[Buffer].only(Kind::Pointer);
   int64_t Occurrence = Occurrences[&Call.Step]++;
+  // Bytes may be a record of settings.
+  if (Item && Item->Bytes == 1 && !Item->Integer && Count &&
+      *Count % IntSize == 0) {
+    Item = {IntSize, true};
+    *Count /= IntSize;
+  }
   if (!Item || !Item->Integer || !Count || *Count > MaxInputs || !Start ||
       Start->Anywhere || Weight > 1 || Occurrence >= MaxInputs)
     return;

@@ -20,6 +20,8 @@ struct Communicator {
   const facts::Stmt *Creation = nullptr;
   /// Some rank's collective calls on it could not be counted.
   bool OutOfStep = false;
+  /// Nor could the communicators that it made from it.
+  bool ChildrenUncounted = false;
 
   int64_t size() const { return Members.size(); }
   int64_t rankOf(int64_t WorldRank) const {
