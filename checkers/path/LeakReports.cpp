@@ -29,6 +29,18 @@ const Step *returnOf(const PathState &Path, const StackFrameContext *Frame,
   return Found;
 }
 
+/// A variable that outlives the loop still holds it, so no pass has lost it.
+bool isLastOfLoop(const Creation &Made, const MemRegion *Holder) {
+  const auto *Variable = dyn_cast_or_null<VarRegion>(Holder);
+  if (!Variable)
+    return false;
+  for (const ActiveLoop *Active = Made.Loops; Active; Active = Active->Outer)
+    if (Active->Shape->Declared.contains(Variable->getDecl()) ||
+        Active->Frame != Variable->getStackFrame())
+      return false;
+  return true;
+}
+
 void setHome(report::Leak &Leaked, const MemRegion *Place,
              facts::Naming &Names) {
   if (Leaked.Name.empty())
@@ -127,7 +139,7 @@ std::optional<report::Finding> Reporter::describeLeak(const PathState &Path,
     if (Settled.contains(Words.locate(Level->Call->getBeginLoc())))
       return std::nullopt;
 
-  bool Repeats = Record.Repeats, Once = false;
+  bool Repeats = Record.Repeats && !isLastOfLoop(Made, Holder), Once = false;
   for (const LocationContext *Frame = Made.Frame; Frame;
        Frame = Frame->getParent())
     if (const program::Question *About = questionAbout(*Frame->getDecl())) {

@@ -167,7 +167,7 @@ bool runsInFull(const PathState &Path, const ActiveLoop &Active) {
     Longest = Shape.Blocks.count() <= StraightLoopBlocks ? LongestStraightLoop
                                                          : LongestHandleLoop;
   else if (Shape.Blocks.count() <= SmallLoopBlocks)
-    Longest = LongestPlainLoop;
+    Longest = Shape.OnlyExit ? LongestPlainLoop : LongestStraightLoop;
   unsigned Nested = 1;
   for (const ActiveLoop *Outer = Active.Outer; Outer; Outer = Outer->Outer)
     Nested *= std::min(Outer->Passes + 1, MostNestedPasses);
