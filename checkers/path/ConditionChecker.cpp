@@ -231,6 +231,8 @@ void ConditionChecker::checkBranchCondition(const Stmt *Condition,
   if (auto Defined = Value.getAs<DefinedSVal>()) {
     auto [IfTrue, IfFalse] = Path.state()->assume(*Defined);
     Forks = IfTrue && IfFalse;
+    if (!Forks && has(Guarded, Activity::UsesMpi))
+      weighSkip(Path, *Test, IfTrue != nullptr);
   }
   if (!Forks && !Guards) {
     C.addTransition(Path.state());

@@ -8,8 +8,8 @@ namespace mpilint::path {
 namespace {
 
 /// In statements evaluated. The budget grows with the function's size.
-constexpr unsigned BaseBudget = 12000;
-constexpr unsigned BudgetPerElement = 8;
+constexpr unsigned BaseBudget = 8000;
+constexpr unsigned BudgetPerElement = 6;
 /// How many paths may pass a join with a handle in the same state.
 constexpr unsigned MostPathsForAssumptions = 3;
 constexpr unsigned MostPathsForValues = 6;

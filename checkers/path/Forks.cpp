@@ -111,13 +111,15 @@ bool mayBeImplied(const PathState &Path, const Expr &Test) {
   return false;
 }
 
-/// What the releasing calls in the branches of the condition's `if` are given.
-Reach releasedUnder(const PathState &Path, const Expr &Condition) {
-  const Stmt *Branch = &Condition;
-  while (isa_and_nonnull<Expr>(Branch))
-    Branch = Path.frame()->getParentMap().getParent(Branch);
-  if (!isa_and_nonnull<IfStmt>(Branch))
-    return {};
+const IfStmt *ifOf(const PathState &Path, const Expr &Condition) {
+  const Stmt *Outer = &Condition;
+  while (isa_and_nonnull<Expr>(Outer))
+    Outer = Path.frame()->getParentMap().getParent(Outer);
+  return dyn_cast_or_null<IfStmt>(Outer);
+}
+
+/// What the variables lead to that are in the parts with that activity.
+Reach mentionedBy(const PathState &Path, const Stmt *Code, Activity Wanted) {
   SmallVector<SVal> Given;
   auto Add = [&](const Stmt &Part) {
     const auto *Reference = dyn_cast<DeclRefExpr>(&Part);
@@ -128,8 +130,8 @@ Reach releasedUnder(const PathState &Path, const Expr &Condition) {
     else if (Method && isa<CXXThisExpr>(Part))
       Given.push_back(Path.values().getCXXThis(Method, Path.frame()));
   };
-  forEachStmt(Branch, [&](const Stmt &Part) {
-    if (has(Path.session().Code.ownActivityOf(Part), Activity::Releases))
+  forEachStmt(Code, [&](const Stmt &Part) {
+    if (has(Path.session().Code.ownActivityOf(Part), Wanted))
       forEachStmt(&Part, Add);
   });
   return Path.reachableFrom(Given);
@@ -137,7 +139,7 @@ Reach releasedUnder(const PathState &Path, const Expr &Condition) {
 
 /// A release may be under a condition that means the same as the creation's.
 void doubtCorrelation(PathState &Path, const Expr &Condition) {
-  Reach Released = releasedUnder(Path, Condition);
+  Reach Released = mentionedBy(Path, ifOf(Path, Condition), Activity::Releases);
   for (auto [Symbol, Record] : Path.handles())
     if (Record.Owned && Released.Symbols.contains(Symbol) &&
         (Record.Origin->Loops ||
@@ -181,6 +183,18 @@ void weighFork(PathState &Path, const Expr &Condition, Activity Guarded) {
       Record.Unsure = Handle::Certain;
     if (Record != Known)
       Path.set(Symbol, Record);
+  }
+}
+
+void weighSkip(PathState &Path, const Expr &Condition, bool Outcome) {
+  for (auto [Symbol, Record] : Path.handles()) {
+    if (!Record.Owned || Record.Unsure != Handle::OnlyMembers)
+      continue;
+    const IfStmt *If = ifOf(Path, Condition);
+    if (If && mentionedBy(Path, Outcome ? If->getElse() : If->getThen(),
+                          Activity::UsesMpi)
+                  .Symbols.contains(Symbol))
+      Path.giveUp(Symbol);
   }
 }
 

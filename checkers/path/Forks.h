@@ -11,6 +11,9 @@ namespace mpilint::path {
 /// Guarded is what happens in the code that the condition runs or skips.
 void weighFork(PathState &Path, const Expr &Condition, Activity Guarded);
 
+/// A path that skips the uses of a handle may be a rank that has none.
+void weighSkip(PathState &Path, const Expr &Condition, bool Outcome);
+
 /// Gives the condition's static variables that nothing writes their first
 /// value.
 void assumeUnwrittenStatics(PathState &Path, SVal Condition);

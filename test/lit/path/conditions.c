@@ -93,6 +93,21 @@ void only_members_free(MPI_Group members, int rank, int count) {
   MPI_Comm_free(&c);
 }
 
+static void join(int takes_part, MPI_Comm *out) {
+  MPI_Group members = MPI_GROUP_EMPTY;
+  if (takes_part)
+    MPI_Comm_group(MPI_COMM_SELF, &members);
+  MPI_Comm_create(MPI_COMM_WORLD, members, out);
+  MPI_Group_free(&members);
+}
+
+void membership_decided_earlier(int rows, MPI_Comm *kept) {
+  MPI_Comm comm;
+  join(rows, &comm);
+  if (rows)
+    *kept = comm;
+}
+
 void others_forget_the_group(int *ranks) {
   MPI_Group all;
   MPI_Comm comm;
