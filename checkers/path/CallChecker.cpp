@@ -6,6 +6,7 @@
 #include "checkers/path/Reporter.h"
 #include "checkers/path/Vectors.h"
 
+#include "clang/AST/Attr.h"
 #include "clang/Basic/Builtins.h"
 
 namespace mpilint::path {
@@ -70,6 +71,19 @@ bool isLibraryCall(const CallSite &Call, StringRef Name) {
          Function->getName() == Name && !Call.arguments().empty();
 }
 
+/// malloc, or a project's wrapper around it, by its attribute or by its name.
+bool isAllocator(const CallSite &Call) {
+  const FunctionDecl *Function = Call.function();
+  if (!Function || !Function->getReturnType()->isVoidPointerType() ||
+      !Function->getIdentifier() || isa<CXXMethodDecl>(Function))
+    return false;
+  for (unsigned Index = 0; Index < Call.arguments().size(); ++Index)
+    if (Call.isWritable(Index))
+      return false;
+  return Function->hasAttr<RestrictAttr>() ||
+         Function->getName().contains_insensitive("alloc");
+}
+
 /// Evaluates the few functions of the compiler and the C library that matter.
 bool evalLibraryCall(PathState &Path, const CallSite &Call) {
   const Expr &Site = *Call.expression();
@@ -91,7 +105,7 @@ bool evalLibraryCall(PathState &Path, const CallSite &Call) {
     break;
   }
   bool Zeroed = isLibraryCall(Call, "calloc");
-  if (Zeroed || isLibraryCall(Call, "malloc")) {
+  if (Zeroed || isAllocator(Call)) {
     SVal Memory = Path.freshHeapMemory();
     Path.setValue(Site, Memory);
     if (Zeroed)

@@ -105,6 +105,18 @@ SmallVector<HandleFeature> handleFeatures(const PathState &Path) {
   return Features;
 }
 
+/// Unless this holds, a path that does no more with MPI has nothing to show.
+bool mayLeak(const PathState &Path) {
+  for (auto [Symbol, Record] : Path.handles())
+    if (Record.Owned &&
+        llvm::none_of(Path.homes(), [&, Wanted = Symbol](auto &Entry) {
+          return symbolOf(Entry.second.Value) == Wanted &&
+                 Path.isShared(Entry.first);
+        }))
+      return true;
+  return false;
+}
+
 /// One for the value of each variable that the conditions ahead test.
 SmallVector<uint64_t> valueFeatures(const PathState &Path,
                                     const FunctionShape &Shape,
@@ -240,7 +252,7 @@ ExplodedNode *Explorer::crossEdge(ExplodedNode &Node, const BlockEdge &Edge) {
     if (Leaves)
       endFunction(Path, Node);
     if (Leaves ||
-        (!Shape.leadsToMpi(*To) && !Path.finalization() && !Path.ownsAny()))
+        (!Shape.leadsToMpi(*To) && !Path.finalization() && !mayLeak(Path)))
       return nullptr;
   }
   if (To->pred_size() > 1 && !Leaves && !joinsValues(*To) &&

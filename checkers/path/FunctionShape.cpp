@@ -1,6 +1,7 @@
 #include "checkers/path/FunctionShape.h"
 
 #include "clang/AST/ParentMap.h"
+#include "clang/Basic/Builtins.h"
 
 namespace mpilint::path {
 namespace {
@@ -68,6 +69,12 @@ FunctionShape::FunctionShape(AnalysisDeclContext &Function, Callees &Code) {
   MpiAhead.resize(Graph.getNumBlockIDs());
   auto Matters = [&](const CFGElement &Element) {
     std::optional<CFGStmt> Statement = Element.getAs<CFGStmt>();
+    // Freeing memory may lose the handles in it.
+    const Stmt *Part = Statement ? Statement->getStmt() : nullptr;
+    if (const auto *Call = dyn_cast_or_null<CallExpr>(Part);
+        isa_and_nonnull<CXXDeleteExpr>(Part) ||
+        (Call && Call->getBuiltinCallee() == Builtin::BIfree))
+      return true;
     return Statement ? has(Code.ownActivityOf(*Statement->getStmt()),
                            Activity::UsesMpi | Activity::Changes)
                      : Element.getAs<CFGImplicitDtor>().has_value();

@@ -45,6 +45,10 @@ bool isScalar(const MemRegion *Place) {
   return !Type.isNull() && Type->isScalarType();
 }
 
+bool isLocalMemory(const MemRegion *Place) {
+  return isa<StackSpaceRegion, HeapSpaceRegion>(spaceOf(Place));
+}
+
 bool sameHandle(SVal A, SVal B) {
   if (SymbolRef Symbol = symbolOf(A))
     return Symbol == symbolOf(B);
@@ -53,10 +57,6 @@ bool sameHandle(SVal A, SVal B) {
            Region->getBaseRegion() == B.getAsRegion()->getBaseRegion();
   const llvm::APSInt *Left = A.getAsInteger(), *Right = B.getAsInteger();
   return Left && Right && llvm::APSInt::isSameValue(*Left, *Right);
-}
-
-bool isLocalMemory(const MemRegion *Place) {
-  return isa<StackSpaceRegion, HeapSpaceRegion>(spaceOf(Place));
 }
 
 } // namespace

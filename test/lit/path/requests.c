@@ -48,6 +48,16 @@ void returns_before_waiting(int *data, int n, int stop) {
   free(requests);
 }
 
+void *project_alloc(size_t bytes);
+
+void in_the_projects_memory(int *data, int stop) {
+  MPI_Request *requests = project_alloc(sizeof *requests);
+  // CHECK: requests.c:[[@LINE+1]]:3: warning: request 'requests[0]'
+  POST(&requests[0]);
+  if (!stop)
+    MPI_Waitall(1, requests, MPI_STATUSES_IGNORE);
+}
+
 void persistent(int *data, int keep) {
   MPI_Request request;
   // CHECK: requests.c:[[@LINE+1]]:3: warning: request 'request' is not freed on every path
