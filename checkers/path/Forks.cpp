@@ -68,6 +68,16 @@ bool isBeyondSolver(SymbolRef Condition) {
   return false;
 }
 
+/// It asks whether an error is one particular code. Which codes can arise on
+/// this path, the program knows and the analyzer does not.
+bool singlesOutError(SymbolRef Condition) {
+  const auto *Comparison = dyn_cast_or_null<SymIntExpr>(Condition);
+  if (!Comparison || !BinaryOperator::isEqualityOp(Comparison->getOpcode()))
+    return false;
+  const llvm::APSInt &Code = Comparison->getRHS();
+  return Code < -1;
+}
+
 /// Both call something with one object, as `v.empty()` and `i < v.size()` do.
 bool askOfTheSameObject(const Stmt &A, const Stmt &B) {
   auto Subjects = [](const Stmt &Condition) {
@@ -168,6 +178,9 @@ void weighFork(PathState &Path, const Expr &Condition, Activity Guarded) {
   if (has(Guarded, Activity::Releases) && Path.passedGuard() &&
       mayBeImplied(Path, Condition))
     doubtCorrelation(Path, Condition);
+
+    if (has(Guarded, Activity::Releases) && singlesOutError(Value))
+    Path.giveUp(mentionedBy(Path, ifOf(Path, Condition), Activity::Releases));
 
   for (auto [Symbol, Known] : Path.handles()) {
     Handle Record = Known;

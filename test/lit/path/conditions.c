@@ -108,6 +108,22 @@ void membership_decided_earlier(int rows, MPI_Comm *kept) {
     *kept = comm;
 }
 
+enum { ONLY_A_WARNING = -40 };
+int read_format(void);
+
+int harmless_error_code(MPI_Comm *out) {
+  MPI_Comm comm;
+  MPI_Comm_dup(MPI_COMM_WORLD, &comm);
+  int status = read_format();
+  if (status >= 0) {
+    *out = comm;
+    status = 0;
+  }
+  if (status != 0 && status != ONLY_A_WARNING)
+    MPI_Comm_free(&comm);
+  return status;
+}
+
 void others_forget_the_group(int *ranks) {
   MPI_Group all;
   MPI_Comm comm;

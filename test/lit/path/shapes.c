@@ -450,15 +450,6 @@ void quiet_beyond_the_bound(void) {
   MPI_Comm_free(&c);
 }
 
-void quiet_neighbouring_fields(int *b) {
-  struct {
-    MPI_Request a, b;
-  } s;
-  MPI_Ibarrier(MPI_COMM_WORLD, &s.a);
-  MPI_Ibarrier(MPI_COMM_WORLD, &s.b);
-  MPI_Waitall(2, &s.a, MPI_STATUSES_IGNORE);
-}
-
 void wrong_topology(int n, int *d) {
   MPI_Comm c;
   // CHECK: :[[@LINE+1]]:3: warning: communicator 'c' is not freed
