@@ -179,7 +179,7 @@ void weighFork(PathState &Path, const Expr &Condition, Activity Guarded) {
       mayBeImplied(Path, Condition))
     doubtCorrelation(Path, Condition);
 
-    if (has(Guarded, Activity::Releases) && singlesOutError(Value))
+  if (has(Guarded, Activity::Releases) && singlesOutError(Value))
     Path.giveUp(mentionedBy(Path, ifOf(Path, Condition), Activity::Releases));
 
   for (auto [Symbol, Known] : Path.handles()) {

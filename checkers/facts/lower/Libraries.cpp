@@ -128,6 +128,17 @@ std::optional<ExprId> FunctionLowering::modelFunction(const Invocation &Call) {
     return Target;
   }
   QualType Type = Call.Arguments[0]->getType();
+  if (isOneOf(Name, {"min", "max"}) && Count == 2 && Type->isIntegerType() &&
+      Call.Whole.isGLValue()) {
+    uint32_t Size = sizeOf(Type);
+    ExprId Chosen = Out.temporary(Size);
+    Out.store(Chosen, Out.load(Operand(0), Size), Size);
+    ExprId Second = Out.load(Operand(1), Size);
+    Out.when(Out.binary(Name == "min" ? Operator::Less : Operator::Greater,
+                        Second, Out.load(Chosen, Size)),
+             [&] { Out.store(Chosen, Second, Size); });
+    return Chosen;
+  }
   if (Name == "swap" && Count == 2 && Type->isScalarType()) {
     ExprId First = Operand(0), Second = Operand(1);
     ExprId Old = Out.snapshot(Out.load(First, sizeOf(Type)), sizeOf(Type));

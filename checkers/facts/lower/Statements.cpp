@@ -342,7 +342,8 @@ void FunctionLowering::lowerTry(const CXXTryStmt &Try) {
   BlockId Body = Out.newBlock(), Caught = Out.newBlock();
   BlockId After = Out.newBlock();
   moveTo(Try.getBeginLoc());
-  Out.branch(UnknownExpr, Body, Caught);
+  // The name tells this branch from one on a value that is not tracked.
+  Out.branch(Out.named(ExprKind::Unknown, Symbol("try")), Body, Caught);
   Out.continueAt(Body);
   Handlers.push_back({Caught, Cleanups.size()});
   statement(Try.getTryBlock());
