@@ -99,6 +99,11 @@ int main(int Count, char **Words) {
     writeWrapper(Out, Symbol, *Entry, Work);
     writeWrapper(Out, Symbol.substr(1), *Entry, Work);
   }
-  Out << "} // namespace mpilint::runtime\n";
+  Out << "const char *const UnwrappedCalls[] = {\n";
+  for (const model::Call &Entry : model::allCalls())
+    if (!Declared.contains("P" + std::string(Entry.Name)) &&
+        !runtime::hooksFor(Entry).empty() && !runtime::callsItsSuccessor(Entry))
+      Out << "    \"" << Entry.Name << "\",\n";
+  Out << "    nullptr};\n\n} // namespace mpilint::runtime\n";
   return Out.flush() ? 0 : 2;
 }

@@ -320,6 +320,15 @@ private:
 
 } // namespace
 
+bool callsItsSuccessor(const model::Call &Entry) {
+  for (std::string_view Removed :
+       {"MPI_Errhandler_create", "MPI_Errhandler_get", "MPI_Type_hindexed",
+        "MPI_Type_hvector", "MPI_Type_struct"})
+    if (Entry.Name == Removed)
+      return true;
+  return false;
+}
+
 Hooks hooksFor(const model::Call &Entry) { return HookWriter(Entry).write(); }
 
 } // namespace mpilint::runtime

@@ -27,6 +27,10 @@ struct Hooks {
 
 Hooks hooksFor(const model::Call &Entry);
 
+/// Open MPI defines the calls that MPI 3 removed, without declaring them. The
+/// shim sees them through the calls that they make.
+bool callsItsSuccessor(const model::Call &Entry);
+
 } // namespace mpilint::runtime
 
 #endif

@@ -31,6 +31,25 @@ bool isComplete(MPI_Request &Request) {
   return Complete;
 }
 
+/// MPICH 4.1 and later abort if a lost message has arrived by the end of
+/// MPI_Finalize. The census gives it time to arrive, so leaving it there would
+/// make jobs fail that pass without the shim. A large one is left alone: its
+/// sender's buffer may be gone.
+void discardLostMessages(MPI_Comm Comm) {
+  constexpr int LargestEager = 8192;
+  std::string Bytes(LargestEager, 0);
+  while (true) {
+    int Arrived = 0, Size = 0;
+    MPI_Status Status;
+    REAL(Iprobe)(MPI_ANY_SOURCE, MPI_ANY_TAG, Comm, &Arrived, &Status);
+    if (!Arrived || REAL(Get_count)(&Status, MPI_BYTE, &Size) || Size < 0 ||
+        Size > LargestEager ||
+        REAL(Recv)(Bytes.data(), Size, MPI_BYTE, Status.MPI_SOURCE,
+                   Status.MPI_TAG, Comm, MPI_STATUS_IGNORE))
+      return;
+  }
+}
+
 template <typename T> std::string pack(const std::vector<T> &Items) {
   return {reinterpret_cast<const char *>(Items.data()),
           Items.size() * sizeof(T)};
@@ -106,6 +125,8 @@ Exchange::Exchange(unsigned TimeoutSeconds) : TimeoutSeconds(TimeoutSeconds) {
 Exchange::~Exchange() {
   if (meet() && Comm != MPI_COMM_WORLD)
     REAL(Comm_free)(&Comm);
+  if (!IsOpenMpi && Problem.empty() && !job().WorldHasHints)
+    discardLostMessages(MPI_COMM_WORLD);
   REAL(Comm_set_errhandler)(MPI_COMM_WORLD, ProgramsHandler);
   REAL(Errhandler_free)(&ProgramsHandler);
 }

@@ -144,6 +144,10 @@ void publish(Census Found, const std::string &Problem) {
     Path += ".rank" + std::to_string(job().Rank);
 
   std::string Ending = problemLine(Whole);
+  if (const char *Missed = Whole.Findings.empty() ? nullptr : unwatchedCall())
+    Ending += std::string("mpilint: note: this shim was built for an older "
+                          "library and does not see calls such as ") +
+              Missed + "; if the program uses them, findings may be false\n";
   if (options().Summary && (Problem.empty() || !Whole.Findings.empty()))
     Ending += Whole.summary();
   if (!Path.empty() && replaceFile(Path, fileContents(Whole)))

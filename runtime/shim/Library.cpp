@@ -60,6 +60,13 @@ bool libraryHasOurAbi() {
          libraryPath().find("libmpi_abi") == std::string::npos;
 }
 
+const char *unwatchedCall() {
+  const char *const *Each = UnwrappedCalls;
+  while (*Each && !inLibrary(*Each))
+    ++Each;
+  return *Each;
+}
+
 std::string libraryPath() { return pathOf(inLibrary(Landmark)); }
 
 std::string libraryVersion() {

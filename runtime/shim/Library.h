@@ -26,6 +26,10 @@ void *findObject(const char *Symbol);
 /// Whether the loaded library has the ABI that this shim was built for.
 bool libraryHasOurAbi();
 std::string libraryPath();
+/// The calls that matter to the shim and that its mpi.h lacked, then a null.
+extern const char *const UnwrappedCalls[];
+/// One of those that the library has, or null.
+const char *unwatchedCall();
 /// The first line of what the library calls itself.
 std::string libraryVersion();
 

@@ -3,9 +3,9 @@
 ! RUN: %mpifort -g -cpp -DHEADER -w -fallow-argument-mismatch %s -o %t.header
 ! RUN: %mpifort -g -cpp -DMODULE %s -o %t.module
 ! RUN: %mpifort -g -cpp -DF08 %s -o %t.f08
-! RUN: (%mpiexec -n 2 mpilint run %t.header || true) 2>&1 | %findings %s
-! RUN: (%mpiexec -n 2 mpilint run %t.module || true) 2>&1 | %findings %s
-! RUN: (%mpiexec -n 2 mpilint run %t.f08 || true) 2>&1 | %findings %s
+! RUN: %mpiexec -n 2 mpilint run %t.header 2>&1 | %findings %s
+! RUN: %mpiexec -n 2 mpilint run %t.module 2>&1 | %findings %s
+! RUN: %mpiexec -n 2 mpilint run %t.f08 2>&1 | %findings %s
 program halo
 #if defined(F08)
   use mpi_f08

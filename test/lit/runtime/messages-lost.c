@@ -1,6 +1,5 @@
-// MPICH 4.1 and later abort in MPI_Finalize, after the report.
 // RUN: %mpicc -g %s -o %t
-// RUN: (%mpiexec -n 3 mpilint run %t || true) 2>&1 | %findings %s
+// RUN: %mpiexec -n 3 mpilint run %t 2>&1 | %findings %s
 #include <mpi.h>
 
 #define WORLD MPI_COMM_WORLD
