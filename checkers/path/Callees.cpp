@@ -157,9 +157,26 @@ Activity Callees::ownActivityOf(const Stmt &Code) {
 Activity Callees::activityOf(const Stmt *Code) {
   if (auto Known = Statements.find(Code); Known != Statements.end())
     return Known->second;
-  Activity Result = Activity::None;
-  forEachStmt(Code, [&](const Stmt &Part) { Result |= ownActivityOf(Part); });
-  return Statements[Code] = Result;
+  // Inner branches first, so that no code is read twice however deep they nest.
+  SmallVector<const Stmt *> Roots = {Code};
+  forEachStmt(Code, [&](const Stmt &Part) {
+    if (const auto *If = dyn_cast<IfStmt>(&Part))
+      Roots.append({If->getThen(), If->getElse()});
+  });
+  for (const Stmt *Root : llvm::reverse(Roots)) {
+    Activity Result = Activity::None;
+    for (SmallVector<const Stmt *, 32> Pending = {Root}; !Pending.empty();) {
+      const Stmt *Part = Pending.pop_back_val();
+      if (auto Known = Statements.find(Part); Known != Statements.end()) {
+        Result |= Known->second;
+      } else if (Part) {
+        Result |= ownActivityOf(*Part);
+        llvm::append_range(Pending, Part->children());
+      }
+    }
+    Statements[Root] = Result;
+  }
+  return Statements.lookup(Code);
 }
 
 Activity Callees::activityInside(const FunctionDecl &Definition) {

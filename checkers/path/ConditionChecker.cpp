@@ -227,6 +227,8 @@ void ConditionChecker::checkBranchCondition(const Stmt *Condition,
   bool Guards = has(Guarded, Activity::Changes);
   if (has(Guarded, Activity::Changes | Activity::Jumps))
     assumeUnwrittenStatics(Path, Value);
+  if (has(Guarded, Activity::Releases))
+    weighCount(Path, *Test);
   bool Forks = true;
   if (auto Defined = Value.getAs<DefinedSVal>()) {
     auto [IfTrue, IfFalse] = Path.state()->assume(*Defined);

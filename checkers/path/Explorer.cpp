@@ -10,6 +10,8 @@ namespace {
 /// In statements evaluated. The budget grows with the function's size.
 constexpr unsigned BaseBudget = 8000;
 constexpr unsigned BudgetPerElement = 6;
+constexpr unsigned LargestBudget = 24000;
+constexpr unsigned MostBlocks = 3000;
 /// How many paths may pass a join with a handle in the same state.
 constexpr unsigned MostPathsForAssumptions = 3;
 constexpr unsigned MostPathsForValues = 6;
@@ -274,11 +276,11 @@ ExplodedNode *Explorer::crossEdge(ExplodedNode &Node, const BlockEdge &Edge) {
 bool Explorer::explore(const FunctionDecl &Function) {
   const StackFrameContext *Top =
       Engine.getAnalysisDeclContextManager().getStackFrame(&Function);
-  if (!Top->getCFG())
+  if (!Top->getCFG() || Top->getCFG()->size() > MostBlocks)
     return false;
   unsigned Budget = BaseBudget;
   for (const CFGBlock *Block : *Top->getCFG())
-    Budget += BudgetPerElement * Block->size();
+    Budget = std::min(LargestBudget, Budget + BudgetPerElement * Block->size());
 
   PathState Start(Shared, Engine.getInitialState(Top), Top);
   assumeLiveMembers(Start);

@@ -121,6 +121,18 @@ bool mayBeImplied(const PathState &Path, const Expr &Test) {
   return false;
 }
 
+const ValueDecl *integerNamedBy(const Stmt &Part) {
+  const ValueDecl *Named = nullptr;
+  if (const auto *Reference = dyn_cast<DeclRefExpr>(&Part))
+    Named = Reference->getDecl();
+  else if (const auto *Member = dyn_cast<MemberExpr>(&Part))
+    Named = Member->getMemberDecl();
+  return Named && Named->getType()->isIntegerType() &&
+                 !facts::handleKindOf(Named->getType())
+             ? Named
+             : nullptr;
+}
+
 const IfStmt *ifOf(const PathState &Path, const Expr &Condition) {
   const Stmt *Outer = &Condition;
   while (isa_and_nonnull<Expr>(Outer))
@@ -197,6 +209,33 @@ void weighFork(PathState &Path, const Expr &Condition, Activity Guarded) {
     if (Record != Known)
       Path.set(Symbol, Record);
   }
+}
+
+void weighCount(PathState &Path, const Expr &Condition) {
+  const IfStmt *If = ifOf(Path, Condition);
+  if (!If || !Path.ownsAny())
+    return;
+  llvm::SmallPtrSet<const Decl *, 4> Tested;
+  forEachStmt(&Condition, [&](const Stmt &Part) {
+    if (const ValueDecl *Named = integerNamedBy(Part))
+      Tested.insert(Named);
+  });
+  bool Counts = false;
+  auto Look = [&](const Stmt &Part) {
+    Counts |= Tested.contains(integerNamedBy(Part));
+  };
+  forEachStmt(If->getThen(), [&](const Stmt &Part) {
+    if (const auto *For = dyn_cast<ForStmt>(&Part))
+      forEachStmt(For->getCond(), Look);
+    else if (has(Path.session().Code.ownActivityOf(Part), Activity::Releases))
+      forEachStmt(&Part, Look);
+  });
+  if (!Counts)
+    return;
+  Reach Released = mentionedBy(Path, If->getThen(), Activity::Releases);
+  for (auto [Symbol, Record] : Path.handles())
+    if (Record.Repeats && Released.Symbols.contains(Symbol))
+      Path.giveUp(Symbol);
 }
 
 void weighSkip(PathState &Path, const Expr &Condition, bool Outcome) {

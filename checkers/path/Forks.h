@@ -11,6 +11,9 @@ namespace mpilint::path {
 /// Guarded is what happens in the code that the condition runs or skips.
 void weighFork(PathState &Path, const Expr &Condition, Activity Guarded);
 
+/// `if (n) release(n, array)` is skipped only when there is nothing to release.
+void weighCount(PathState &Path, const Expr &Condition);
+
 /// A path that skips the uses of a handle may be a rank that has none.
 void weighSkip(PathState &Path, const Expr &Condition, bool Outcome);
 

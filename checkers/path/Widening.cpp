@@ -1,5 +1,6 @@
 #include "checkers/path/Widening.h"
 
+#include "checkers/path/Peek.h"
 #include "checkers/path/Vectors.h"
 
 namespace mpilint::path {
@@ -11,6 +12,7 @@ constexpr int64_t LongestHandleLoop = 8;
 constexpr int64_t LongestPlainLoop = 4;
 constexpr unsigned StraightLoopBlocks = 3;
 constexpr unsigned SmallLoopBlocks = 6;
+constexpr unsigned MostPasses = 32;
 /// Limits the product of the lengths of nested loops that run in full.
 constexpr unsigned MostNestedPasses = 32;
 
@@ -23,120 +25,53 @@ unsigned widenedPasses(const Loop &Shape) {
   return changesHandles(Shape) ? 2 : 1;
 }
 
-/// An outermost loop gets one more, for what only its odd passes do.
-unsigned exactPasses(const ActiveLoop &Active) {
-  return widenedPasses(*Active.Shape) +
-         (changesHandles(*Active.Shape) && !Active.Outer);
+bool isMadeIn(const Handle &Record, const ActiveLoop &Active) {
+  for (const ActiveLoop *Then = Record.Origin ? Record.Origin->Loops : nullptr;
+       Then; Then = Then->Outer)
+    if (Then->Shape == Active.Shape && Then->Frame == Active.Frame)
+      return true;
+  return false;
 }
 
-/// Evaluates simple expressions at the head of a loop, without their effects.
-class Peek {
-public:
-  Peek(const PathState &Path, const Loop &Shape) : Path(Path), Shape(Shape) {}
-
-  SVal value(const Expr &Value);
-  /// An element stands for its whole array.
-  const MemRegion *place(const Expr &Value);
-  const MemRegion *pointee(const Expr &Pointer);
-
-  /// The last place was an array, or was reached by a pointer that moves.
-  bool Spread = false;
-
-private:
-  bool moves(const Expr &Pointer) const;
-
-  const PathState &Path;
-  const Loop &Shape;
-};
-
-bool Peek::moves(const Expr &Pointer) const {
-  const auto *Reference = dyn_cast<DeclRefExpr>(Pointer.IgnoreParenCasts());
-  return Reference && (Shape.Declared.contains(Reference->getDecl()) ||
-                       llvm::any_of(Shape.Writes, [&](const LoopWrite &Write) {
-                         const auto *Other =
-                             dyn_cast<DeclRefExpr>(Write.Place->IgnoreParens());
-                         return !Write.Pointee &&
-                                Write.How != LoopWrite::None && Other &&
-                                Other->getDecl() == Reference->getDecl();
-                       }));
+/// The expression has a variable in it that only counts the loop's passes.
+bool advances(const Expr *Place, const Loop &Shape) {
+  bool Found = false;
+  forEachStmt(Place, [&](const Stmt &Part) {
+    const auto *Used = dyn_cast<DeclRefExpr>(&Part);
+    if (!Used || Shape.Declared.contains(Used->getDecl()))
+      return;
+    bool Counts = false, IsSet = false;
+    for (const LoopWrite &Write : Shape.Writes)
+      if (const auto *Written =
+              dyn_cast<DeclRefExpr>(Write.Place->IgnoreParens());
+          Written && !Write.Pointee && Written->getDecl() == Used->getDecl())
+        (Write.How == LoopWrite::Rises || Write.How == LoopWrite::Falls
+             ? Counts
+             : IsSet) = true;
+    Found |= Counts && !IsSet;
+  });
+  return Found;
 }
 
-SVal Peek::value(const Expr &Value) {
-  const Expr *Core = Value.IgnoreParenCasts();
-  if (isa<CXXThisExpr>(Core))
-    if (const auto *Method = dyn_cast<CXXMethodDecl>(Path.frame()->getDecl());
-        Method && !Method->getParent()->isLambda())
-      return Path.state()->getSVal(
-          Path.values().getCXXThis(Method, Path.frame()));
-  if (Expr::EvalResult Constant;
-      Core->EvaluateAsInt(Constant, Path.session().Context))
-    return Path.values().makeIntVal(Constant.Val.getInt());
-  if (const auto *Sum = dyn_cast<BinaryOperator>(Core);
-      Sum && (Sum->isAdditiveOp() || Sum->getOpcode() == BO_Mul) &&
-      Sum->getType()->isIntegerType()) {
-    SVal Left = value(*Sum->getLHS()), Right = value(*Sum->getRHS());
-    if (isa<nonloc::ConcreteInt>(Left) && isa<nonloc::ConcreteInt>(Right))
-      return Path.values().evalBinOp(Path.state(), Sum->getOpcode(), Left,
-                                     Right, Sum->getType());
-  }
-  const auto *Place = dyn_cast_or_null<TypedValueRegion>(place(*Core));
-  return Place && Place->getValueType()->isScalarType() ? Path.read(Place)
-                                                        : UnknownVal();
+/// The pass has left something that the next one may overwrite or misuse.
+bool leavesWork(const PathState &Path, const ActiveLoop &Active) {
+  return llvm::any_of(Path.handles(), [&](auto &Entry) {
+    const Handle &Record = Entry.second;
+    if (isMadeIn(Record, Active))
+      return Record.Owned && !advances(Record.Origin->Argument, *Active.Shape);
+    return Record.State == Handle::Freed &&
+           has(Active.Shape->Does, Activity::Releases);
+  });
 }
 
-const MemRegion *Peek::pointee(const Expr &Pointer) {
-  const Expr *Core = Pointer.IgnoreParenCasts();
-  const auto *Unary = dyn_cast<UnaryOperator>(Core);
-  if (Unary && Unary->getOpcode() == UO_AddrOf)
-    return place(*Unary->getSubExpr());
-  if (Unary && Unary->isIncrementDecrementOp())
-    return pointee(*Unary->getSubExpr());
-  const MemRegion *Found = nullptr;
-  if (const auto *Sum = dyn_cast<BinaryOperator>(Core);
-      Sum && Sum->isAdditiveOp())
-    Found = pointee(*Sum->getLHS());
-  else if (Core->getType()->isArrayType())
-    Found = place(*Core);
-  else if (Found = value(*Core).getAsRegion(); !moves(*Core))
-    return Found;
-  Spread = true;
-  return Found ? arrayOf(Found) : nullptr;
-}
-
-const MemRegion *Peek::place(const Expr &Value) {
-  const Expr *Core = Value.IgnoreParenImpCasts();
-  if (const auto *Reference = dyn_cast<DeclRefExpr>(Core)) {
-    const auto *Variable = dyn_cast<VarDecl>(Reference->getDecl());
-    if (!Variable || Reference->refersToEnclosingVariableOrCapture())
-      return nullptr;
-    const MemRegion *Own = Path.state()->getRegion(Variable, Path.frame());
-    if (!Variable->getType()->isReferenceType())
-      return Own;
-    const MemRegion *Referent = Path.read(Own).getAsRegion();
-    if (!Referent || !Shape.Declared.contains(Variable))
-      return Referent;
-    Spread = true;
-    return arrayOf(Referent);
-  }
-  if (const auto *Member = dyn_cast<MemberExpr>(Core)) {
-    const auto *Field = dyn_cast<FieldDecl>(Member->getMemberDecl());
-    const MemRegion *Object = Member->isArrow() ? pointee(*Member->getBase())
-                                                : place(*Member->getBase());
-    if (!Object || !Field || Spread)
-      return Object;
-    return fieldOf(Path, Object, *Field);
-  }
-  if (const auto *Element = dyn_cast<ArraySubscriptExpr>(Core)) {
-    const MemRegion *Array = pointee(*Element->getBase());
-    Spread = true;
-    return Array ? arrayOf(Array) : nullptr;
-  }
-  const auto *Unary = dyn_cast<UnaryOperator>(Core);
-  if (!Unary || Unary->getOpcode() != UO_Deref)
-    return nullptr;
-  const MemRegion *Target = pointee(*Unary->getSubExpr());
-  const MemRegion *Scalar = scalarAt(Path, Target, Core->getType());
-  return Scalar && !Spread ? Scalar : Target;
+unsigned exactPasses(const PathState &Path, const ActiveLoop &Active) {
+  if (!changesHandles(*Active.Shape))
+    return 1;
+  // A small outermost loop gets a third, for what only its odd passes do.
+  if (!Active.Outer && Active.Shape->Blocks.count() <= SmallLoopBlocks &&
+      has(Active.Shape->Does, Activity::Releases))
+    return 3;
+  return leavesWork(Path, Active) ? 2 : 1;
 }
 
 /// How far the loop's counter is from its bound.
@@ -337,16 +272,9 @@ void widen(PathState &Path, const Loop &Shape, bool SkipsPasses) {
 }
 
 void markRepeating(PathState &Path, const ActiveLoop &Active) {
-  for (auto [Symbol, Known] : Path.handles()) {
-    if (!Known.Owned || Known.Repeats)
-      continue;
-    for (const ActiveLoop *Then = Known.Origin->Loops; Then; Then = Then->Outer)
-      if (Then->Shape == Active.Shape && Then->Frame == Active.Frame) {
-        Handle Record = Known;
-        Record.Repeats = true;
-        Path.set(Symbol, Record);
-      }
-  }
+  for (auto [Symbol, Known] : Path.handles())
+    if (Known.Owned && isMadeIn(Known, Active))
+      Path.update(Symbol, [](Handle &Record) { Record.Repeats = true; });
 }
 
 } // namespace
@@ -377,8 +305,12 @@ const CFGBlock *followLoops(PathState &Path, const FunctionShape &Shape,
     }
   if (runsInFull(Path, Active)) {
     // Nothing is forgotten.
-  } else if (Active.Passes >= exactPasses(Active)) {
-    if (++Active.Widenings > widenedPasses(*Entered) + 1)
+  } else if (Active.Passes >= exactPasses(Path, Active) || Active.Widenings) {
+    // With nothing left over, another pass would only repeat the last.
+    if (!Active.Widenings || leavesWork(Path, Active))
+      ++Active.Widenings;
+    if (Active.Widenings > widenedPasses(*Entered) + 1 ||
+        Active.Passes > MostPasses)
       return nullptr;
     widen(Path, *Entered, /*SkipsPasses=*/false);
   } else if (Active.Passes == 0) {

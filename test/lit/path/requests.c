@@ -119,6 +119,20 @@ void quiet_halo(int *data, const int *neighbours, int steps) {
   MPI_Wait(&last, MPI_STATUS_IGNORE);
 }
 
+void quiet_counted_twice(int *data, const int *sizes, int n) {
+  MPI_Request requests[64];
+  int expected = 0, count = 0;
+  for (int i = 0; i < n; i++)
+    expected += sizes[i] > 8;
+  if (expected)
+    data[0] = 0;
+  for (int i = 0; i < n; i++)
+    if (8 < sizes[i])
+      POST(&requests[count++]);
+  if (expected)
+    MPI_Waitall(expected, requests, MPI_STATUSES_IGNORE);
+}
+
 void quiet_matched_probe(int *data) {
   MPI_Message message;
   int found;
