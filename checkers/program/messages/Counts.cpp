@@ -151,7 +151,9 @@ void Judge::sample(Scenario Given, Run &Base) {
 }
 
 Run Judge::runAt(int Size) {
-  Scenario Given{Size, ArgumentCount};
+  Scenario Given;
+  Given.Size = Size;
+  Given.ArgumentCount = ArgumentCount;
   Run Base = runBothWays(Given);
   while (Base.End == Ending::Rejected && !Accepted &&
          Code.Whole.Main->ParameterCount >= 2 &&
@@ -162,6 +164,15 @@ Run Judge::runAt(int Size) {
   if (Base.End != Ending::Finished)
     return Base;
   ArgumentCount = Given.ArgumentCount;
+  if (!Base.Middling.empty() &&
+      llvm::any_of(llvm::make_first_range(Open), [&](SiteId Id) {
+        return Base.Sites[Id].Is == Standing::Undecided;
+      })) {
+    Scenario Patient = Given;
+    Patient.Unrolled = Base.Middling;
+    if (Run Longer = runBothWays(Patient); Longer.End == Ending::Finished)
+      Base = std::move(Longer);
+  }
   std::vector<SiteId> Skipped;
   for (const auto &[Id, Past] : Open) {
     Outcome &Own = Base.Sites[Id];
@@ -182,6 +193,7 @@ Run Judge::runAt(int Size) {
 
 void Judge::learn(int Size, Run &Seen) {
   ++Accepted;
+  Result.Ran = true;
   for (auto It = Open.begin(); It != Open.end();) {
     auto &[Id, Past] = *It;
     const Outcome &Own = Seen.Sites[Id];

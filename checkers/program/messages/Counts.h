@@ -17,6 +17,8 @@ struct Counts {
   Outcomes Sites;
   /// The budget ran out, and left some sites Undecided.
   bool OverBudget = false;
+  /// The program accepted some size.
+  bool Ran = false;
 };
 
 Counts countMessages(Survey &Envelopes, llvm::ArrayRef<Traffic> Wanted);

@@ -119,6 +119,11 @@ void Checker::judge(const Traffic &One, Counts &Runs) {
   const messages::Outcome &Seen = Runs.Sites[One.From];
   if (Seen.Is == Standing::Matched)
     Cleared.insert(One.From);
+  // It would hang if it ever ran, so it is most likely for a command not in
+  // use.
+  if (Seen.Is == Standing::Absent && Runs.Ran &&
+      Envelopes.sideOf(One) == Side::Receive)
+    Alone.erase(One.From);
   if (Seen.Is == Standing::Unmatched &&
       (Seen.Evidence.Total || !Alone.contains(One.From)))
     report(One, describeRun(Envelopes, One, Seen.Evidence));

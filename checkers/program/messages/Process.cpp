@@ -9,6 +9,26 @@ using facts::Function;
 using facts::Operator;
 using facts::Stmt;
 
+namespace {
+
+/// Facts do not say whether a 64-bit number is signed, which matters to these
+/// operators once it is negative. Nobody orders an unsigned one against zero.
+bool dependsOnSign(const Function &In, Operator Op, ExprId Side,
+                   const Atom &Own, const Atom &Other) {
+  bool Orders = Op >= Operator::Less && Op <= Operator::GreaterEqual &&
+                (Other.Low != 0 || Other.High != 0);
+  if (Own.Low >= 0 ||
+      !(Orders || Op == Operator::Divide || Op == Operator::Remainder ||
+        Op == Operator::ShiftRight))
+    return false;
+  while (In[Side].Kind == ExprKind::Binary)
+    Side = In[Side].Left;
+  return Own.Low < INT32_MIN ||
+         (In[Side].Kind == ExprKind::Load && In[Side].Value == 8);
+}
+
+} // namespace
+
 const Frame &Process::frameAt(PathId Path, unsigned Depth) {
   auto [Entry, IsNew] = Frames.try_emplace({Path, Depth});
   if (IsNew) {
@@ -100,6 +120,9 @@ Value Process::evaluateBinary(const Frame &In, const Expr &Node) {
   Value Left = evaluate(In, Node.Left), Right = evaluate(In, Node.Right);
   const Atom *A = Left.only(Kind::Integer), *B = Right.only(Kind::Integer);
   if (A && B) {
+    if (dependsOnSign(*In.Code, Node.Op, Node.Left, *A, *B) ||
+        dependsOnSign(*In.Code, Node.Op, Node.Right, *B, *A))
+      return Value::unknown();
     if (Run && (A->FromRank || A->FromSize || B->FromRank || B->FromSize))
       noteSizeUse(In, Node, *A, *B);
   } else if (!isComparison(Node.Op)) {

@@ -8,6 +8,8 @@
 #include "checkers/program/messages/Subject.h"
 #include "checkers/program/messages/Topology.h"
 
+#include "llvm/ADT/SmallPtrSet.h"
+
 #include <set>
 
 namespace mpilint::program::messages {
@@ -43,6 +45,8 @@ struct Scenario {
   int64_t Sample = 0;
   /// Higher ranks win races.
   bool Descending = false;
+  /// The tests of loops that are to be unrolled, though they are long.
+  llvm::SmallPtrSet<const facts::Block *, 2> Unrolled;
 };
 
 /// The run that a process is part of.

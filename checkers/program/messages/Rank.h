@@ -102,7 +102,7 @@ private:
   bool sampleLoop(unsigned Stay);
   std::vector<Counter> findCounters();
   bool hasOtherExit(const Visit &Start);
-  void countLoop(unsigned Stay, int64_t Rounds, std::vector<Counter> Counters);
+  bool countLoop(unsigned Stay, int64_t Rounds, std::vector<Counter> Counters);
   void finishCounting(unsigned Stay, std::optional<bool> Truth);
 
   // Point-to-point calls, in RankMessages.cpp.

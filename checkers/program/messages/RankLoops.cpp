@@ -18,6 +18,9 @@ using facts::Operator;
 constexpr uint64_t QuietAllowance = 2'000;
 /// A loop that would take more steps than this is counted, if it can be.
 constexpr uint64_t LoopAllowance = 20'000;
+/// Up to this many, a second run may unroll it, to follow a test such as
+/// `step % 100` or a tag that changes.
+constexpr uint64_t PatientAllowance = 200'000;
 /// Steps after which any loop is blurred.
 constexpr uint64_t HardAllowance = 100'000;
 constexpr int64_t ExactLastRounds = 2;
@@ -120,12 +123,18 @@ bool Rank::shortenLoop(unsigned Stay) {
   bool Quiet = Loop.Events == Events;
   bool Long = Rounds && *Rounds > 2 * ExactLastRounds &&
               uint64_t(*Rounds) > LoopAllowance / PerRound;
+  bool Middling = Rounds && uint64_t(*Rounds) <= PatientAllowance / PerRound;
+  if (Shared.Given.Unrolled.contains(&Body.Blocks[Top.At]))
+    return false;
   if (Long && *Rounds < MaxWeight / Weight && Test.Visits % 64 == 3) {
     std::vector<Counter> Counters = findCounters();
     if (llvm::any_of(Counters, [&](const Counter &One) {
           return std::abs(One.Step) == std::abs(*Stride);
         })) {
-      countLoop(Stay, *Rounds - ExactLastRounds, std::move(Counters));
+      const facts::Block *Part = &Body.Blocks[Top.At];
+      if (countLoop(Stay, *Rounds - ExactLastRounds, std::move(Counters)) &&
+          Middling)
+        Shared.Middling.insert(Part);
       return true;
     }
   }
@@ -210,16 +219,19 @@ bool Rank::hasOtherExit(const Visit &Start) {
   return false;
 }
 
-void Rank::countLoop(unsigned Stay, int64_t Rounds,
+/// False if the loop does not communicate.
+bool Rank::countLoop(unsigned Stay, int64_t Rounds,
                      std::vector<Counter> Counters) {
   // This makes the memory stand for the start of any iteration.
   Blur Region(Self, &Active);
   Visit &Start = addBranch(Region);
   if (!run(Region))
-    return;
+    return false;
   if (Region.Messages.empty() || Region.Exits || Region.HasBackground ||
-      hasOtherExit(Start))
-    return leaveRegion(Region, Start);
+      hasOtherExit(Start)) {
+    leaveRegion(Region, Start);
+    return !Region.Messages.empty();
+  }
 
   for (const Counter &One : Counters)
     Self.Mem.store(
@@ -233,6 +245,7 @@ void Rank::countLoop(unsigned Stay, int64_t Rounds,
   Counting.push_back({Stack.size(), Top.At, Rounds, std::move(Counters)});
   Weight *= Rounds;
   jump(Top.In->Code->Blocks[Top.At].Successors[Stay]);
+  return true;
 }
 
 void Rank::finishCounting(unsigned Stay, std::optional<bool> Truth) {

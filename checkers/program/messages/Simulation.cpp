@@ -36,6 +36,7 @@ Run simulate(Subject &Code, const Scenario &Given, SizeHints &Hints) {
   Result.Sites = Shared.Wire.settle();
   Code.spend(Shared.Wire.Work / 16);
   Result.Raced = Shared.Wire.Raced;
+  Result.Middling = Shared.Middling;
   for (InputId Id : Shared.Inputs)
     if (Shared.Unaligned.lookup(Id).size() <= 1)
       Result.Inputs.push_back(Id);

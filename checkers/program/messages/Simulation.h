@@ -26,6 +26,9 @@ struct Run {
   Ending End = Ending::Finished;
   Outcomes Sites;
   bool Raced = false;
+  /// The tests of the long loops that communicate, and are short enough to
+  /// unroll if need be.
+  llvm::SmallPtrSet<const facts::Block *, 2> Middling;
   /// The inputs that, given a value, would decide more of it.
   std::vector<InputId> Inputs;
 };
@@ -60,6 +63,7 @@ struct Stage {
   /// Counts the messages and collective calls of all ranks.
   uint64_t Events = 0;
   std::optional<Ending> Abandoned;
+  llvm::SmallPtrSet<const facts::Block *, 2> Middling;
 
   llvm::SmallSetVector<InputId, 4> Inputs;
   /// The ranks in each loop whose length is unknown and need not be the same on

@@ -244,6 +244,9 @@ Value applyUnary(Operator Op, const Value &Operand, int64_t Bits) {
   for (Atom One : Operand) {
     if (One.isNumber()) {
       std::optional<int64_t> Number = facts::apply(Op, One.Low, Bits);
+      // Numbers are signed, so the largest unsigned ones would compare wrongly.
+      if (Op == Operator::ToUnsigned && Number < 0)
+        Number.reset();
       One.Low = One.High = Number.value_or(0);
       Result.add(Number ? One : Atom::unknown());
     } else if (One.Is == Kind::Integer) {
