@@ -62,25 +62,22 @@ std::optional<HintArgument> hintArgumentOf(const Function &In, const Stmt &Call,
 }
 
 /// Lower is likelier to be the call that the hint was meant for.
-using Likelihood = std::tuple<int, bool, bool, uint32_t>;
+using Likelihood = std::tuple<bool, bool, bool, uint32_t>;
 
 Likelihood likelihoodOf(const Hint &Set, const Site &Candidate,
                         const HintArgument &Given) {
   auto Entries = model::findInfoKey(Set.Key.Text->text());
-  int Mismatch = 1;
-  if (Given.Use && !Entries.empty())
-    Mismatch = llvm::any_of(Entries,
-                            [&](const model::InfoKey *Key) {
-                              return appliesTo(*Key, *Given.Use);
-                            })
-                   ? 0
-                   : 2;
+  bool Mismatch = Given.Use && !Entries.empty() &&
+                  llvm::none_of(Entries, [&](const model::InfoKey *Key) {
+                    return appliesTo(*Key, *Given.Use);
+                  });
+
   uint32_t Line = Candidate.Call->Where.Line;
   for (const Site &Step : Set.Chain)
     if (uint32_t From = Step.Call->Where.Line; Step.In == Candidate.In)
-      return {Mismatch, Line < From, false,
+      return {Mismatch, false, Line < From,
               Line < From ? From - Line : Line - From};
-  return {Mismatch, false, true, !Given.IsNull};
+  return {Mismatch, true, false, !Given.IsNull};
 }
 
 } // namespace

@@ -65,7 +65,7 @@ struct Tracer::Activation {
         if (RankOf[Next] <= Rank)
           Loops[RankOf[Next]].End = Rank;
 
-    // Any branch on Unknown may start a try block, which then lies between the
+    // A branch on a named Unknown starts a try block, which lies between the
     // branch and its second successor.
     std::vector<unsigned> Open;
     for (auto [Rank, Id] : llvm::enumerate(Order)) {
@@ -73,7 +73,8 @@ struct Tracer::Activation {
         Open.pop_back();
       HandlerOf[Rank] = Open.empty() ? 0 : Open.back();
       const Block &Part = Body.Blocks[Id];
-      if (Part.Exit == ExitKind::Branch && Part.Value == UnknownExpr)
+      if (Part.Exit == ExitKind::Branch &&
+          Body[Part.Value].Kind == ExprKind::Unknown && Body[Part.Value].Name)
         Open.push_back(RankOf[Part.Successors[1]]);
     }
   }

@@ -29,6 +29,21 @@ void another_instead(MPI_File *f, MPI_Comm *comm) {
   MPI_Info_free(&other);
 }
 
+static void open_with(MPI_Info info, MPI_File *f) {
+  OPEN(MPI_INFO_NULL);
+  MPI_File_set_info(*f, info);
+}
+
+void null_to_a_helper(MPI_File *f) {
+  MPI_Info info;
+  MPI_Info_create(&info);
+  // CHECK: :[[@LINE+1]]:3: warning: info key 'cb_nodes' has no effect
+  MPI_Info_set(info, "cb_nodes", "1");
+  // CHECK-NEXT: :[[@LINE+1]]:3: note: this call is given MPI_INFO_NULL instead
+  open_with(MPI_INFO_NULL, f);
+  MPI_Info_free(&info);
+}
+
 void on_one_branch(MPI_File *f, int tuned) {
   MPI_Info info = MPI_INFO_NULL;
   if (tuned)
