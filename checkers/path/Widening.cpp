@@ -1,5 +1,6 @@
 #include "checkers/path/Widening.h"
 
+#include "checkers/path/Leaks.h"
 #include "checkers/path/Peek.h"
 #include "checkers/path/Vectors.h"
 
@@ -235,6 +236,15 @@ void continueCount(PathState &Path, const TypedValueRegion &Counter,
     Path.assume(Path.compare(Path.read(&Counter), BO_LE, *Start), true);
 }
 
+/// A pass that stands for any pass has made it, whatever the conditions were,
+/// so the last pass leaves one too.
+bool isLeftByEveryPass(const Handle &Record, const MemRegion *Place,
+                       const Loop &Shape) {
+  const ActiveLoop *Then = Record.Origin ? Record.Origin->Loops : nullptr;
+  return Then && Then->Shape == &Shape && Then->Widenings &&
+         !isa<ElementRegion>(Place) && !isConditional(*Record.Origin->When);
+}
+
 void widen(PathState &Path, const Loop &Shape, bool SkipsPasses) {
   WrittenPlaces All = writtenBy(Path, Shape);
   bool ChangesShared =
@@ -246,7 +256,9 @@ void widen(PathState &Path, const Loop &Shape, bool SkipsPasses) {
     return (ChangesShared && Path.isShared(Place)) ||
            (ChangesFields && isa<FieldRegion>(arrayOf(Place))) ||
            (Known && Known->State == Handle::Live
-                ? mayLose(*Known, Write.Handles)
+                ? mayLose(*Known, Write.Handles) &&
+                      !isLeftByEveryPass(*Known, Place, Shape)
+
                 : Write.How != LoopWrite::None);
   });
 

@@ -106,6 +106,9 @@ def main() -> int:
             output = output_of([*check, *map(str, sources), "--", *flags], (0, 1))
             missed = set(leaks[program.seed])
             for warning in WARNING.finditer(output):
+                # No message is ever sent, so warnings about receives are beside the point.
+                if warning[3] == "unmatched-recv":
+                    continue
                 site = site_at(program, Path(warning[1]).name, int(warning[2]))
                 if warning[3] == "handle-leak" and site in missed:
                     missed.remove(site)

@@ -88,6 +88,27 @@ int array_and_early_return(int n, int stop) {
   return 0;
 }
 
+void last_of_many(void) {
+  MPI_Comm comm = MPI_COMM_NULL;
+  for (int i = 0; i < 100; i++) {
+    if (comm != MPI_COMM_NULL)
+      MPI_Comm_free(&comm);
+    // CHECK: loops.c:[[@LINE+1]]:5: warning: communicator 'comm' is not freed on every path [
+    MPI_Comm_dup(MPI_COMM_WORLD, &comm);
+  }
+}
+
+void quiet_freed_in_the_last_pass(void) {
+  MPI_Comm comm;
+  for (int i = 0; i < 100; i++) {
+    if (i > 0)
+      MPI_Comm_free(&comm);
+    MPI_Comm_dup(MPI_COMM_WORLD, &comm);
+    if (i == 99)
+      MPI_Comm_free(&comm);
+  }
+}
+
 void quiet_arrays(int n, const int *wanted) {
   MPI_Datatype many[100], some[100];
   int count = 0;
