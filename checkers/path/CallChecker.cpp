@@ -207,6 +207,9 @@ void receiveCreations(PathState &Path, const CallSite &Call) {
       if (symbolOf(Held.Value) != Symbol)
         continue;
       Kept |= Path.isShared(Place) || isa<FieldRegion>(arrayOf(Place));
+      if (const MemRegion *Result = Path.valueOf(*Site).getAsRegion();
+          Result && !Path.isShared(Place) && arrayOf(Result) == arrayOf(Place))
+        Outer = {Site, Path.frame(), nullptr, Place};
       for (int Index = 0; Index < std::ssize(Call.arguments()); ++Index)
         if (const MemRegion *Slot = Call.placeOf(Path, {Index, 1});
             Slot && arrayOf(Slot) == arrayOf(Place))

@@ -279,6 +279,8 @@ void PathState::noteStore(const MemRegion *Place, SVal Value, const Stmt *At) {
   }
   if (find(Value)) {
     State = State->set<Homes>(Place, {Value, nullptr});
+    // Memory that takes a handle is there, whatever later code tests.
+    assume(loc::MemRegionVal(Place->getBaseRegion()), true);
   } else if (constantOf(Value) && !Value.isZeroConstant()) {
     const Step *When = addStep(Step::Assigns, At);
     State = State->set<Homes>(Place, {Value, When});

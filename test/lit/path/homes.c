@@ -140,6 +140,35 @@ void quiet_registered_first(int n) {
     halo_destroy(halo);
 }
 
+static void halo_destroy_if_any(struct halo *halo) {
+  if (!halo)
+    return;
+  halo_destroy(halo);
+}
+
+void quiet_memory_is_there(void) {
+  struct halo *halo = malloc(sizeof *halo);
+  MPI_Comm_dup(MPI_COMM_WORLD, &halo->comm);
+  halo_destroy_if_any(halo);
+}
+
+static MPI_Datatype *two_blocks(void) {
+  MPI_Datatype *blocks = malloc(2 * sizeof *blocks);
+  for (int i = 0; i < 2; i++)
+    MPI_Type_contiguous(i, MPI_INT, &blocks[i]);
+  return blocks;
+}
+
+void owner_of_an_array(int stop) {
+  // CHECK: homes.c:[[@LINE+1]]:24: warning: datatype 'mine' is not freed
+  MPI_Datatype *mine = two_blocks();
+  if (stop)
+    return;
+  for (int i = 0; i < 2; i++)
+    MPI_Type_free(&mine[i]);
+  free(mine);
+}
+
 void clear(struct halo *halo);
 
 void quiet_cleared_between(struct halo *halo) {
