@@ -75,6 +75,8 @@ void Database::index(const Unit &Facts) {
     if (Variable.Defined)
       GlobalHomes[Variable.Id].push_back(&Facts);
   }
+  for (const Declaration &Callee : Facts.Declarations)
+    Declared.insert(Callee.Id);
   for (const Record &Type : Facts.Records)
     Records.try_emplace(Type.Id, &Type);
 }
@@ -150,8 +152,8 @@ void Database::connect(const Function &Caller) {
     } else if (E.Kind == ExprKind::Function && !IsCallee[Id]) {
       if (const Function *Named = resolve(E.Name, Home))
         Mentioned.insert(Named);
-      else if (!model::findCall(E.Name.text()))
-        CallsUnseen = true;
+      else if (Declared.contains(E.Name))
+        CallsUnseen = Nodes[&Caller].MentionsUnseen = true;
       if (auto Entry = Overriders.find(E.Name); Entry != Overriders.end())
         Mentioned.insert(Entry->second.begin(), Entry->second.end());
     }
@@ -282,6 +284,10 @@ ArrayRef<const Function *> Database::calleesOf(const Function &Caller) const {
 
 bool Database::isAddressTaken(const Function &Definition) const {
   return Nodes.find(&Definition)->second.AddressTaken;
+}
+
+bool Database::takesUnseenAddress(const Function &Definition) const {
+  return Nodes.find(&Definition)->second.MentionsUnseen;
 }
 
 const Global *Database::findGlobal(Symbol Id) const {

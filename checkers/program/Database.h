@@ -67,6 +67,8 @@ public:
   llvm::ArrayRef<const facts::Function *>
   calleesOf(const facts::Function &Caller) const;
   bool isAddressTaken(const facts::Function &Definition) const;
+  /// It takes the address of a function that is neither here nor standard.
+  bool takesUnseenAddress(const facts::Function &Definition) const;
 
   const facts::Global *findGlobal(facts::Symbol Id) const;
   const facts::Record *findRecord(facts::Symbol Id) const;
@@ -85,6 +87,7 @@ private:
     std::vector<const facts::Unit *> DataHomes;
     bool AddressTaken = false;
     bool CallsUnseen = false;
+    bool MentionsUnseen = false;
   };
 
   void index(const facts::Unit &Facts);
@@ -110,6 +113,7 @@ private:
       GlobalHomes;
   llvm::DenseMap<facts::Symbol, const facts::Global *> Globals;
   llvm::DenseMap<facts::Symbol, const facts::Record *> Records;
+  llvm::DenseSet<facts::Symbol> Declared;
   llvm::DenseSet<const facts::Unit *> UnitsWithMain;
   std::vector<Program> Programs;
 };

@@ -46,7 +46,8 @@ Owners::Owners(Flows &All) : All(All) {
   for (const Program &Each : All.Linked.programs())
     if (!Each.Main || !Each.Complete ||
         any_of(Each.Reachable, [&](const Function *Definition) {
-          return All.of(*Definition).CallsUnseenByName;
+          return All.of(*Definition).CallsUnseenByName ||
+                 All.Linked.takesUnseenAddress(*Definition);
         }))
       Open.insert(&Each);
 }
