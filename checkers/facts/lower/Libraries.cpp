@@ -218,6 +218,8 @@ std::optional<ExprId> FunctionLowering::modelContainer(const Invocation &Call,
   if (!isPlainContainer(Type) && Kind != Family::Array)
     return std::nullopt;
 
+  if (Method == "emplace_back" && Given.empty())
+    return Element(UnknownExpr);
   bool Adds =
       isOneOf(Method, {"push_back", "push_front", "emplace_back", "fill"})
           ? Given.size() == 1

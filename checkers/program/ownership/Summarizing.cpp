@@ -171,6 +171,18 @@ private:
           Flow.Guards.emplace_back(Made.On, Guard{Each.Value, Then});
   }
 
+  /// The event can only see the new handle, and not what the caller gave.
+  bool followsCreationIn(const Port &At, const Event &Later) {
+    std::vector<BlockId> Blocks;
+    for (const Event &Each : Flow.Events)
+      if (Each.PassedUp && Graph.find(Each.Node) == At.Node) {
+        if (Each.Block == Later.Block)
+          return Each.Call < Later.Call;
+        Blocks.push_back(Each.Block);
+      }
+    return !Blocks.empty() && !Control.reach({0}, Blocks).test(Later.Block);
+  }
+
   /// Adds the action if it may happen to the value that the caller gave.
   void describeAction(const Port &At, const SetVector<NodeId> &Held,
                       Action Does) {
@@ -178,7 +190,8 @@ private:
     std::vector<BlockId> Certain;
     for (const Event &Each : Flow.Events) {
       NodeId Node = Graph.find(Each.Node);
-      if (Each.Did.Does != Does || !Held.contains(Node) || !isPrivate(Node))
+      if (Each.Did.Does != Does || !Held.contains(Node) || !isPrivate(Node) ||
+          followsCreationIn(At, Each))
         continue;
       if (!Merged)
         Merged = Each.Did;
@@ -233,10 +246,9 @@ private:
         Flow.Summary.Effects.push_back(
             {.Does = Action::Adopts, .On = At.At, .Always = false});
       }
-      if (Creation == Created.end())
-        for (Action Does : {Action::Uses, Action::Commits, Action::Starts,
-                            Action::Completes, Action::Releases})
-          describeAction(At, Held, Does);
+      for (Action Does : {Action::Uses, Action::Commits, Action::Starts,
+                          Action::Completes, Action::Releases})
+        describeAction(At, Held, Does);
       describeCopies(At, Held);
     }
     if (Creation != Created.end())

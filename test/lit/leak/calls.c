@@ -47,3 +47,11 @@ void recursion(void) {
   sync_times(lost, 3);
   drop_after(freed, 3);
 }
+
+void widen(MPI_Datatype *type);
+
+void replaced_by_a_callee(void) {
+  MPI_Datatype type = make_row(2);
+  widen(&type);
+  MPI_Type_free(&type);
+}

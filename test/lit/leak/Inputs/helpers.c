@@ -49,3 +49,10 @@ void drop_after(MPI_Comm comm, int times) {
   else
     MPI_Comm_free(&comm);
 }
+
+void widen(MPI_Datatype *type) {
+  MPI_Datatype wider;
+  MPI_Type_contiguous(2, *type, &wider);
+  MPI_Type_free(type);
+  *type = wider;
+}
