@@ -34,12 +34,14 @@ def faults_in_runs(
     layer = Path(__file__).with_name("message_layer.c")
     output_of([mpicc, "-w", "-pthread", str(source), str(layer), "-o", str(binary)])
 
-    faults: Faults = defaultdict(set)
+    report = folder / "faults.txt"
+    report.write_text("")
     for size in sorted({size for program in programs for size in program.sizes}):
-        for line in output_of([*mpiexec, "-n", str(size), str(binary)]).splitlines():
-            if line.startswith("unmatched-"):
-                rule, seed, site = line.split()
-                faults[int(seed)].add((rule, int(site)))
+        output_of([*mpiexec, "-n", str(size), str(binary), str(report)])
+    faults: Faults = defaultdict(set)
+    for line in report.read_text().splitlines():
+        rule, seed, site = line.split()
+        faults[int(seed)].add((rule, int(site)))
     return faults
 
 

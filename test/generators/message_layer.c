@@ -1,4 +1,4 @@
-/* Runs many generated programs in one MPI job, and prints the site of every
+/* Runs many generated programs in one MPI job, and reports the site of every
  * send that is never received and of every receive that would hang.
  *
  * The library carries and matches the messages. A log in shared memory only
@@ -30,6 +30,7 @@ static struct board {
 } *board;
 
 int site;
+static FILE *report;
 static int seed, me, ranks, comm_count;
 static MPI_Comm comms[MAX_COMMS];
 /* The programs have one request at a time. */
@@ -110,7 +111,7 @@ static int await(struct envelope wanted) {
   in->state = RUNNING;
   pthread_mutex_unlock(&board->lock);
   if (!found)
-    printf("unmatched-recv %d %d\n", seed, wanted.site);
+    fprintf(report, "unmatched-recv %d %d\n", seed, wanted.site);
   return found;
 }
 
@@ -241,7 +242,7 @@ void judge(int number, void (*program)(void)) {
     PMPI_Recv(&value, 1, MPI_INT, left.peer, left.tag, comms[left.comm],
               MPI_STATUS_IGNORE);
     if (left.site != last)
-      printf("unmatched-send %d %d\n", seed, last = left.site);
+      fprintf(report, "unmatched-send %d %d\n", seed, last = left.site);
   }
   pthread_mutex_lock(&board->lock);
   in->first = in->count = 0;
@@ -255,7 +256,10 @@ void judge_all(int size);
 
 int main(int argc, char **argv) {
   MPI_Init(&argc, &argv);
-  setvbuf(stdout, NULL, _IOLBF, 4096);
+  /* Lines appended to a file stay whole, and those sent through mpiexec do not.
+   */
+  report = fopen(argv[1], "a");
+  setvbuf(report, NULL, _IOLBF, 4096);
   MPI_Comm_rank(MPI_COMM_WORLD, &me);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
   comms[comm_count++] = MPI_COMM_WORLD;

@@ -90,7 +90,7 @@ bool Blur::run() {
 }
 
 void Blur::follow(Visit &Here) {
-  if (Here.Round == Round || Nesting == MaxNesting)
+  if (Here.Round == Round || Nesting == MaxNesting || Exhausted)
     return;
   Here.Round = Round;
   llvm::SaveAndRestore Deeper(Nesting, Nesting + 1);

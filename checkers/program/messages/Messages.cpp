@@ -15,11 +15,72 @@ namespace {
 using namespace messages;
 using report::Outcome;
 
-/// The budgets of one program, in steps of about a statement each.
-constexpr uint64_t SurveySteps = 2'000'000;
-constexpr uint64_t MatchingSteps = 2'000'000;
-constexpr uint64_t SimulationSteps = 8'000'000;
-constexpr uint64_t TokenSteps = 1'000'000;
+/// The steps, of about a statement each, that all programs may spend on one
+/// kind of work. Each has an allowance for the size of its own code, and takes
+/// the rest from a pool, so many executables do not each pay for one library.
+class Budget {
+public:
+  Budget(uint64_t PerProgram, uint64_t PerOwnStatement)
+      : PerProgram(PerProgram), PerOwnStatement(PerOwnStatement),
+        Pool(2 * PerProgram) {}
+
+  uint64_t available(uint64_t OwnSize) const {
+    return std::min(PerProgram, OwnSize * PerOwnStatement + Pool);
+  }
+
+  template <typename Task>
+  void spend(Subject &Code, uint64_t OwnSize, Task Work) {
+    uint64_t Free = Code.spent() + OwnSize * PerOwnStatement;
+    Code.grant(available(OwnSize));
+    Work();
+    Pool -= std::min(Pool, std::max(Code.spent(), Free) - Free);
+  }
+
+private:
+  const uint64_t PerProgram, PerOwnStatement;
+  uint64_t Pool;
+};
+
+struct Budgets {
+  Budget Survey{2'000'000, 30}, Matching{2'000'000, 30};
+  Budget Runs{8'000'000, 1'000}, Tokens{1'000'000, 100};
+};
+
+/// The survey needs at least this many rounds over all that it reaches.
+constexpr uint64_t LeastRounds = 3;
+
+/// The statements and blocks of functions.
+class Sizes {
+public:
+  explicit Sizes(const Database &Linked) : Linked(Linked) {
+    for (const facts::Function *Code : Linked.functions()) {
+      uint64_t &Size = Of[Code];
+      for (const facts::Block &Part : Code->Blocks)
+        Size += 1 + Part.Statements.size();
+    }
+  }
+
+  uint64_t reachable(const Program &Whole) const {
+    uint64_t Total = 0;
+    for (const facts::Function *Code : Whole.Reachable)
+      Total += Of.lookup(Code);
+    return Total;
+  }
+
+  /// Of the file that holds main, or of a whole library.
+  uint64_t own(const Program &Whole) const {
+    if (!Whole.Main)
+      return reachable(Whole);
+    uint64_t Total = 0;
+    for (const facts::Function &Code : Linked.unitOf(*Whole.Main).Functions)
+      Total += Of.lookup(&Code);
+    return Total;
+  }
+
+private:
+  const Database &Linked;
+  llvm::DenseMap<const facts::Function *, uint64_t> Of;
+};
 
 bool isTransfer(const model::Call *Model) {
   if (!Model)
@@ -45,20 +106,23 @@ public:
     });
   }
 
-  void giveUp(const Program &Whole, report::Results &Out) const {
-    for (const facts::Function *Code : Users)
+  void giveUp(const Program &Whole, report::Results &Out) {
+    for (const facts::Function *Code : Users) {
+      if (!Whole.Reachable.contains(Code) || !GivenUp.insert(Code).second)
+        continue;
       for (const facts::Block &Part : Code->Blocks)
         for (const facts::Stmt &Step : Part.Statements)
           if (Step.From == facts::Origin::Mpi &&
-              Whole.Reachable.contains(Code) &&
               isTransfer(model::findCall(Code->calleeOf(Step).text())))
             Out.Verdicts.push_back({report::Subject::Message,
                                     Outcome::OverBudget, Step.Where.location(),
                                     "the program is too large to follow"});
+    }
   }
 
 private:
   llvm::SetVector<const facts::Function *> Users;
+  llvm::DenseSet<const facts::Function *> GivenUp;
 };
 
 class Checker {
@@ -67,7 +131,7 @@ public:
       : Envelopes(Envelopes), Code(Envelopes.Code), Settings(Settings),
         Out(Out) {}
 
-  void check();
+  void check(Budgets &Steps, uint64_t OwnSize);
 
 private:
   void matchEnvelopes();
@@ -99,7 +163,7 @@ void Checker::report(const Traffic &One, report::Finding Found) {
 }
 
 void Checker::matchEnvelopes() {
-  Code.grant(MatchingSteps);
+
   for (const Traffic &One : Envelopes.traffic()) {
     if (Envelopes.sideOf(One) == Side::Probe)
       continue;
@@ -142,16 +206,20 @@ void Checker::judge(const Traffic &One, Counts &Runs) {
            "its peer, tag or count depends on unknown data");
 }
 
-void Checker::check() {
-  matchEnvelopes();
+void Checker::check(Budgets &Steps, uint64_t OwnSize) {
+  Steps.Matching.spend(Code, OwnSize, [&] { matchEnvelopes(); });
   if (Closed.empty())
     return;
-  Code.grant(SimulationSteps);
-  Counts Runs = Code.isOpen() ? Counts() : countMessages(Envelopes, Closed);
+  Counts Runs;
+  if (!Code.isOpen())
+    Steps.Runs.spend(Code, OwnSize,
+                     [&] { Runs = countMessages(Envelopes, Closed); });
   for (const Traffic &One : Closed)
     judge(One, Runs);
-  Code.grant(TokenSteps);
-  for (const LastHop &Hop : findLastHops(Envelopes, Reported))
+  std::vector<LastHop> Hops;
+  Steps.Tokens.spend(Code, OwnSize,
+                     [&] { Hops = findLastHops(Envelopes, Reported); });
+  for (const LastHop &Hop : Hops)
     // A run matches it only by ignoring a deadlock, in which it is never sent.
     if (!Cleared.contains(Hop.Send->From))
       report(*Hop.Send, describeLastHop(Envelopes, Hop));
@@ -165,17 +233,26 @@ void findUnmatchedMessages(const Database &Linked, const Options &Settings,
       !Settings.enabled(report::Rule::UnmatchedRecv))
     return;
   Transfers Named(Linked);
+  Sizes Measured(Linked);
+  Budgets Steps;
   std::optional<Outlines> Shapes;
   for (const Program &Whole : Linked.programs()) {
     if (!Named.areIn(Whole))
       continue;
+    uint64_t OwnSize = Measured.own(Whole);
+    if (LeastRounds * Measured.reachable(Whole) >
+        Steps.Survey.available(OwnSize)) {
+      Named.giveUp(Whole, Out);
+      continue;
+    }
     if (!Shapes)
       Shapes.emplace(Linked);
     Subject Code(Linked, Whole, *Shapes);
-    Code.grant(SurveySteps);
     Survey Envelopes(Code);
-    if (Envelopes.run())
-      Checker(Envelopes, Settings, Out).check();
+    bool Finished = false;
+    Steps.Survey.spend(Code, OwnSize, [&] { Finished = Envelopes.run(); });
+    if (Finished)
+      Checker(Envelopes, Settings, Out).check(Steps, OwnSize);
     else
       Named.giveUp(Whole, Out);
   }
