@@ -327,7 +327,9 @@ bool FlowGraph::isBypassed(const VarDecl &Variable) const {
 ArrayRef<const DeclRefExpr *>
 FlowGraph::referencesTo(const VarDecl &Variable) const {
   auto Found = References.find(Variable.getCanonicalDecl());
-  return Found == References.end() ? std::nullopt : ArrayRef(Found->second);
+  if (Found == References.end())
+    return {};
+  return Found->second;
 }
 
 } // namespace mpilint::rewriter

@@ -337,18 +337,22 @@ Making describeMaking(const Stmt &Creates, OwnerUse Into,
     Result.Condition = llvm::join(Tests, " && ");
 
   bool Earlier = true;
-  if (isa_and_nonnull<CompoundStmt>(Block))
-    forEachWithin(Block, [&](const Stmt &Part) {
-      Earlier &= &Part != Statement;
-      std::optional<CallView> Call = Unit.viewOf(Part);
-      const Stmt *Own = Call ? writtenStatementOf(Part, Flow) : nullptr;
-      if (!Own || Own == Statement || Flow.parentOf(*Own) != Block)
-        return;
-      for (const program::Effect &One : Call->effects())
-        if (One.Does == program::Action::Creates)
-          if (OwnerUse Other = ownerOf(*Call, One))
-            Result.Siblings[Unit.Names.symbolOf(*Other.Declared)] = Earlier;
-    });
+  forEachWithin(&Flow.Body, [&](const Stmt &Part) {
+    Earlier &= &Part != Statement;
+    std::optional<CallView> Call = Unit.viewOf(Part);
+    const Stmt *Own = Call ? writtenStatementOf(Part, Flow) : nullptr;
+    if (!Own)
+      return;
+    for (const program::Effect &One : Call->effects())
+      if (OwnerUse Other = ownerOf(*Call, One);
+          Other && One.Does == program::Action::Creates) {
+        facts::Symbol Id = Unit.Names.symbolOf(*Other.Declared);
+        if (Earlier)
+          Result.Earlier.insert(Id);
+        if (Flow.parentOf(*Own) == Block && isa<CompoundStmt>(Block))
+          Result.Together.insert(Id);
+      }
+  });
   return Result;
 }
 

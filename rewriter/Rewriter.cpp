@@ -160,7 +160,8 @@ private:
                 : "the function's flow of control is not understood";
     for (auto &[Id, Each] : Result) {
       const report::Leak &Leaked = *Findings[Id].Leaked;
-      if (Each.Repair || Leaked.Owner.empty())
+      if (Each.Repair || Leaked.Owner.empty() ||
+          (Leaked.Teardown.empty() && Each.Shortfall != NotLocal))
         continue;
       if (Leaked.Place == report::Home::Field && Leaked.Teardown.empty())
         Each.Shortfall = "no destructor or destroy function could free '" +

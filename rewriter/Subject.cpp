@@ -58,7 +58,7 @@ llvm::Expected<Subject> subjectOf(const Creation &Leak, const FlowGraph &Flow,
     Owner = placeOf(*Object, Flow.Unit);
   if (!Owner ||
       !(isPrivate(*Owner, Flow) || (SoleUser && Owner->Steps.empty())))
-    return refuse("the handle is not kept in a local variable");
+    return refuse(NotLocal);
   Result.Owner = *Owner;
   Result.Name = Owner->Steps.empty()
                     ? Owner->Root->getName().str()

@@ -52,6 +52,9 @@ const model::Constant *nullOf(model::HandleKind Kind);
 /// An error whose message is the line that users read.
 llvm::Error refuse(const llvm::Twine &Why);
 
+constexpr llvm::StringLiteral NotLocal =
+    "the handle is not kept in a local variable";
+
 /// Fails if other functions can reach the place that the handle goes to. With
 /// SoleUser, no other names it, though it is static.
 llvm::Expected<Subject> subjectOf(const Creation &Leak, const FlowGraph &Flow,

@@ -29,8 +29,9 @@ struct Making {
   /// Of an array: one constant index, or the number of elements filled.
   std::string Index, Count;
   bool IsElement = false;
-  /// The others that are created along with it, and whether before it.
-  std::map<facts::Symbol, bool> Siblings;
+  /// Of the others that the function creates: those that come before it, and
+  /// those that are in the same block.
+  std::set<facts::Symbol> Earlier, Together;
 };
 
 struct OwnerNotes {

@@ -17,8 +17,8 @@ namespace {
 struct Sibling {
   const CallExpr *Call;
   OwnerUse Frees;
-  /// If it was created along with the leak: whether before it.
-  std::optional<bool> Earlier;
+  /// It was created before the leak, and in the same block.
+  bool Earlier = false, Together = false;
 };
 
 class Planner {
@@ -125,13 +125,12 @@ private:
         OwnerUse Use = ownerOf(View, One);
         if (One.Does != program::Action::Releases || !Use || Use.home() != Home)
           continue;
-        auto Known = First.Siblings.find(Unit.Names.symbolOf(*Use.Declared));
-        Sibling Found{Call, Use};
-        if (Known != First.Siblings.end() && Notes.Makings.size() == 1)
-          Found.Earlier = Known->second;
+        Symbol Id = Unit.Names.symbolOf(*Use.Declared);
+        Sibling Found{Call, Use, First.Earlier.contains(Id),
+                      First.Together.contains(Id) && Notes.Makings.size() == 1};
         // The first that was created earlier is freed next after the leak.
-        if (!Beside ||
-            (Beside->Earlier != true && (Found.Earlier || !Beside->Earlier)))
+        if (!Beside || Found.Together > Beside->Together ||
+            (Found.Together == Beside->Together && !Beside->Earlier))
           Beside = Found;
       }
     });
@@ -203,7 +202,7 @@ private:
       const Expr &Test = *If->getCond();
       bool OfSibling = readsNeighbour(Test, Beside->Frees.Declared);
       if (Test.HasSideEffects(Unit.Context) || isDeadline(*If) ||
-          !(OfSibling || (!Beside->Earlier && readsNeighbour(Test, nullptr))))
+          !(OfSibling || (!Beside->Together && readsNeighbour(Test, nullptr))))
         break;
       Statement = If;
       SiblingTested |= OfSibling;
@@ -240,10 +239,10 @@ private:
   }
 
   bool findGap() {
-    Proved = Beside && Beside->Earlier;
+    Proved = Beside && Beside->Together;
     const auto *Body = dyn_cast<CompoundStmt>(&Flow.Body);
     if (const Stmt *Anchor = Beside ? statementOfSibling() : nullptr)
-      Room = {Beside->Earlier == true ? Side::Before : Side::After, Anchor};
+      Room = {Beside->Earlier ? Side::Before : Side::After, Anchor};
     else if (const Stmt *Last = lastDeadline())
       Room = {Side::Before, Last};
     else if (Body && !Body->body_empty() && isa<ReturnStmt>(Body->body_back()))

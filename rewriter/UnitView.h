@@ -25,7 +25,9 @@ struct CallView {
   /// The MPI call that it is or wraps.
   const model::Call *mpi() const { return Effects ? Effects->Wraps : nullptr; }
   llvm::ArrayRef<program::Effect> effects() const {
-    return Effects ? llvm::ArrayRef(Effects->Effects) : std::nullopt;
+    if (!Effects)
+      return {};
+    return Effects->Effects;
   }
   const clang::Expr *argumentOf(const program::Effect &One) const;
   /// The request, window or file through which MPI goes on using the call's
