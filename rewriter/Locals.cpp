@@ -34,6 +34,8 @@ public:
     const model::Call *Frees =
         releaseCallOf(Handle.Kind, Free.Of.View.mpi(), Free.Of.Made.Persistent);
     if (!Frees)
+      Frees = releaseCallNear(Free.Of, Handle);
+    if (!Frees)
       return refuse("it is not known which call frees '" + Handle.Name + "'");
     Insertion Added{.Room = Free.Room,
                     .Under = Free.Under,
@@ -82,6 +84,29 @@ public:
   }
 
 private:
+  /// A factory's kind of keyval shows in its body, or in another path's free.
+  const model::Call *releaseCallNear(const Creation &Leak,
+                                     const Subject &Handle) const {
+    std::set<const model::Call *> Found;
+    for (const Stmt *Body :
+         {&Flow.Body, static_cast<const Stmt *>(Leak.View.Callee->getBody())})
+      forEachWithin(Body, [&](const Stmt &Part) {
+        CallView Call = Unit.viewOf(Part).value_or(CallView());
+        for (const program::Effect &One : Call.effects()) {
+          const Expr *Argument = Call.argumentOf(One);
+          if (!Call.mpi() || One.Kind != Handle.Kind || !Argument ||
+              !pointeeOf(*Argument))
+            continue;
+          if (Body != &Flow.Body && One.Does == program::Action::Creates)
+            Found.insert(releaseCallOf(Handle.Kind, Call.mpi(), false));
+          else if (One.Does == program::Action::Releases &&
+                   placeOf(*pointeeOf(*Argument), Unit) == Handle.Owner)
+            Found.insert(Call.mpi());
+        }
+      });
+    return Found.size() == 1 ? *Found.begin() : nullptr;
+  }
+
   /// Counts the calls, since one macro may hold several.
   unsigned orderOf(const CallExpr &Creates) const {
     unsigned Count = 0, Order = 0;
@@ -165,7 +190,8 @@ std::vector<Remedy> mendLocals(ArrayRef<Reported> Leaks, const FlowGraph &Flow,
   for (const Job &Each : Jobs) {
     Remedy Result{Each.Findings};
     auto Mend = [&]() -> llvm::Error {
-      llvm::Expected<Placement> Placed = place(Each.Handle, Flow, Terms, Limit);
+      llvm::Expected<Placement> Placed =
+          place(Each.Handle, Flow, Terms, Limit, &Each == &Jobs.back());
       if (!Placed)
         return Placed.takeError();
       Result.Level = Each.Handle.Owner.Root->hasLocalStorage()

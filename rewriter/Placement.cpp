@@ -28,10 +28,13 @@ class Placer : GapJudge {
 public:
   using GapJudge::GapJudge;
 
-  Plan best() {
+  Plan best(bool Newest) {
     Plan Plain = attempt(/*PreferPlain=*/true),
          Near = attempt(/*PreferPlain=*/false);
     Plan Best = Near.cost() < Plain.cost() ? Near : Plain;
+    // An older handle would then be freed ahead of the newer ones.
+    if (!Newest)
+      return Best;
     while (std::optional<NodeId> Earlier = gapAheadOfMost(Best)) {
       Plan Merged = Best;
       Merged.Frees[*Earlier] = verdictOn(*Earlier).Free;
@@ -208,7 +211,7 @@ StringRef judgementOn(HandleKind Kind) {
 }
 
 llvm::Expected<Placement> place(const Subject &Handle, const FlowGraph &Flow,
-                                Conditions &Terms, Safety Limit) {
+                                Conditions &Terms, Safety Limit, bool Newest) {
   llvm::Expected<Timeline> Line = timelineOf(Handle, Flow, Terms);
   if (!Line)
     return Line.takeError();
@@ -219,7 +222,8 @@ llvm::Expected<Placement> place(const Subject &Handle, const FlowGraph &Flow,
   if (!Original.complete())
     return refuse("'" + Handle.Name + "' has too many states to follow");
   auto PlanAt = [&](Safety Level) {
-    return Placer(Handle, *Line, Original, Flow, Terms, *Hidden, Level).best();
+    return Placer(Handle, *Line, Original, Flow, Terms, *Hidden, Level)
+        .best(Newest);
   };
 
   Plan Chosen = PlanAt(Safety::Safe);

@@ -18,8 +18,10 @@ struct Placement {
   std::string Shortfall;
 };
 
+/// Newest says that no handle that is created later is to be freed too.
 llvm::Expected<Placement> place(const Subject &Handle, const FlowGraph &Flow,
-                                Conditions &Terms, report::Safety Limit);
+                                Conditions &Terms, report::Safety Limit,
+                                bool Newest);
 
 /// The nodes at which the handle is handed on for good to one other variable,
 /// which is then its owner.

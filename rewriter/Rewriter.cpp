@@ -3,6 +3,7 @@
 #include "rewriter/Format.h"
 #include "rewriter/Layout.h"
 #include "rewriter/Locals.h"
+#include "rewriter/Owner.h"
 #include "rewriter/Teardown.h"
 
 using namespace clang;
@@ -18,6 +19,14 @@ struct Answer {
   std::string Shortfall;
 };
 using Answers = std::map<size_t, Answer>;
+
+/// It goes into a record that a local variable holds or points to.
+bool isLocal(const Creation &Leak) {
+  OwnerUse Into = ownerOf(Leak.View, Leak.Made);
+  const VarDecl *Object =
+      Into.Member ? variableOf(Into.Member->getBase()) : nullptr;
+  return Object && Object->isLocalVarDecl();
+}
 
 bool collide(const Remedy &A, const Remedy &B, const FlowGraph &Flow) {
   if (llvm::any_of(A.Findings,
@@ -141,6 +150,21 @@ private:
     return Leaks;
   }
 
+  /// A finding on a factory's result does not say which global it goes to.
+  void noteGlobal(const Reported &Each, const FlowGraph &Flow) {
+    report::Leak &Leaked = *Findings[Each.Finding].Leaked;
+    const auto *Sets =
+        dyn_cast_or_null<BinaryOperator>(Flow.parentOf(*Each.Leak.Call));
+    const VarDecl *Target = Sets && Sets->getOpcode() == BO_Assign &&
+                                    Each.Leak.Made.On == program::Slot()
+                                ? variableOf(Sets->getLHS())
+                                : nullptr;
+    if (Leaked.Owner.empty() && Target && Target->hasGlobalStorage()) {
+      Leaked.Place = report::Home::Global;
+      Leaked.Owner = Unit.Names.symbolOf(*Target).str();
+    }
+  }
+
   Answers locals(const FunctionDecl &Function) {
     std::vector<Reported> Leaks = leaksIn(Function);
     std::erase_if(Leaks, [&](const Reported &Each) {
@@ -158,6 +182,8 @@ private:
             Flow.valid()
                 ? "a macro defines the function, and macros are not edited"
                 : "the function's flow of control is not understood";
+    for (const Reported &Each : Leaks)
+      noteGlobal(Each, Flow);
     for (auto &[Id, Each] : Result) {
       const report::Leak &Leaked = *Findings[Id].Leaked;
       if (Each.Repair || Leaked.Owner.empty() ||
@@ -224,7 +250,8 @@ private:
       if (Leaked.Place == report::Home::Global &&
           Owners->actsAsLocal(Owner, Unit.Names.symbolOf(Function)))
         AsLocals.push_back({Each.Finding, Each.Leak, true});
-      else if (Leaked.Teardown.empty() && Owners->Owners.at(Owner).Released)
+      else if (Leaked.Teardown.empty() && Owners->Owners.at(Owner).Released &&
+               !isLocal(Each.Leak))
         Add(Each.Finding, [&] {
           return freeBeforeRenewal(Leaked, Each.Leak, *Owners, *Flow);
         });

@@ -36,8 +36,7 @@ llvm::Expected<Subject> subjectOf(const Creation &Leak, const FlowGraph &Flow,
   Subject Result{.Kind = *Leak.Made.Kind, .Leaks = {Leak}};
   const Expr *Object = nullptr;
   std::optional<Place> Owner;
-  if (Leak.Made.Array)
-    return refuse("it is not known how many handles the call creates");
+
   if (const Expr *Argument = Leak.View.argumentOf(Leak.Made)) {
     Object = Leak.Made.On.Depth == 1 ? pointeeOf(*Argument) : nullptr;
   } else if (Leak.Made.On.Depth == 0) {
@@ -56,6 +55,10 @@ llvm::Expected<Subject> subjectOf(const Creation &Leak, const FlowGraph &Flow,
   }
   if (Object)
     Owner = placeOf(*Object, Flow.Unit);
+  // A variable or field has room for only one.
+  if (Leak.Made.Array &&
+      (!Owner || (!Owner->Steps.empty() && !Owner->Steps.back().Field)))
+    return refuse("it is not known how many handles the call creates");
   if (!Owner ||
       !(isPrivate(*Owner, Flow) || (SoleUser && Owner->Steps.empty())))
     return refuse(NotLocal);

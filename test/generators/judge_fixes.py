@@ -55,7 +55,10 @@ def main() -> int:
     flags = re.findall(r"(?<!\S)-I\S+", output_of([arguments.mpicc, "-show"]))
 
     programs = [generate(arguments.first + index) for index in range(arguments.count)]
-    with tempfile.TemporaryDirectory() as name, ThreadPoolExecutor(os.cpu_count()) as pool:
+    with (
+        tempfile.TemporaryDirectory() as name,
+        ThreadPoolExecutor(os.cpu_count()) as pool,
+    ):
         scratch = Path(name)
         fix = [arguments.mpilint, "fix", "-j1", f"--cache-dir={scratch}/cache"]
         fix += ["--unsafe"] * arguments.unsafe

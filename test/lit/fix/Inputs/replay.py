@@ -69,7 +69,9 @@ def main() -> int:
         wanted = re.findall(r"^\? (.*)", patch, re.MULTILINE)
         if arguments.untouched:
             wanted = [""] * max(len(reasons), 1)
-        if len(reasons) != len(wanted) or not all(map(str.__contains__, reasons, wanted)):
+        if len(reasons) != len(wanted) or not all(
+            map(str.__contains__, reasons, wanted)
+        ):
             wrong.append(f"expected the reasons {wanted}\n")
         if wrong or done.returncode != bool(wanted):
             sys.exit("".join(wrong) + f"exit status {done.returncode}")
