@@ -10,7 +10,9 @@ namespace {
 /// In statements evaluated. The budget grows with the function's size.
 constexpr unsigned BaseBudget = 8000;
 constexpr unsigned BudgetPerElement = 6;
-constexpr unsigned LargestBudget = 24000;
+constexpr unsigned LargestBudget = 16000;
+/// For a function of a file whose own budget is spent.
+constexpr unsigned LeastBudget = 1500;
 constexpr unsigned MostBlocks = 3000;
 /// How many paths may pass a join with a handle in the same state.
 constexpr unsigned MostPathsForAssumptions = 3;
@@ -253,8 +255,9 @@ ExplodedNode *Explorer::crossEdge(ExplodedNode &Node, const BlockEdge &Edge) {
   if (Path.frame()->inTopFrame()) {
     if (Leaves)
       endFunction(Path, Node);
-    if (Leaves ||
-        (!Shape.leadsToMpi(*To) && !Path.finalization() && !mayLeak(Path)))
+    bool Promising = Path.handles().isEmpty() ? Shape.leadsToChange(*To)
+                                              : Shape.leadsToMpi(*To);
+    if (Leaves || (!Promising && !Path.finalization() && !mayLeak(Path)))
       return nullptr;
   }
   if (To->pred_size() > 1 && !Leaves && !joinsValues(*To) &&
@@ -282,6 +285,10 @@ bool Explorer::explore(const FunctionDecl &Function) {
   for (const CFGBlock *Block : *Top->getCFG())
     Budget = std::min(LargestBudget, Budget + BudgetPerElement * Block->size());
 
+  if (!shapeOf(*Top).leadsToChange(Top->getCFG()->getEntry()) &&
+      !isa<CXXMethodDecl>(Function))
+    return true;
+  Budget = std::min(Budget, std::max(Shared.StepsLeft, LeastBudget));
   PathState Start(Shared, Engine.getInitialState(Top), Top);
   assumeLiveMembers(Start);
   // One step makes the root of the graph, and enters the first block.
@@ -290,6 +297,7 @@ bool Explorer::explore(const FunctionDecl &Function) {
   for (; Work.hasWork(); --Budget) {
     if (Budget == 0)
       return false;
+    Shared.StepsLeft -= Shared.StepsLeft > 0;
     WorkListUnit Unit = Work.dequeue();
     Work.setBlockCounter(Unit.getBlockCounter());
     ExplodedNode *Node = Unit.getNode();

@@ -38,6 +38,8 @@ struct Session {
   Definitions &Unit;
   Callees &Code;
   Reporter &Reports;
+  /// The budget of the whole file, in statements evaluated.
+  unsigned StepsLeft = 60000;
   FunctionSummariesTy Inlining;
   std::optional<Exploration> Current;
 
