@@ -37,7 +37,8 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # What no ELF header shows: clang-tidy, scan-build, Clang's own headers, and
 # the libdw that the shims load when they report.
 set(llvm ${LLVM_VERSION_MAJOR})
+# dpkg-shlibdeps also misses libLLVM, which it finds through a link.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
-    "clang-tidy-${llvm}, clang-tools-${llvm}, libclang-common-${llvm}-dev, libdw1, perl")
+    "libllvm${llvm}, clang-tidy-${llvm}, clang-tools-${llvm}, libclang-common-${llvm}-dev, libdw1, perl")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libopenmpi-dev | libmpich-dev")
 include(CPack)
