@@ -88,13 +88,6 @@ private:
 
 } // namespace
 
-std::string llvmPath(StringRef UnderPrefix) {
-  SmallString<256> Path(MPILINT_CLANG_RESOURCE_DIR "/../../..");
-  sys::path::append(Path, UnderPrefix);
-  sys::path::remove_dots(Path, /*remove_dot_dot=*/true);
-  return Path.str().str();
-}
-
 static bool takesValue(StringRef Option) {
   return is_contained({"-o", "--html-title", "--use-cc", "--use-c++",
                        "--analyzer-target", "--use-analyzer", "--exclude",
@@ -222,7 +215,7 @@ static ExitStatus scanBuild(CommandLine &Line) {
   if (Error Problem = Files.create())
     return fail(std::move(Problem));
 
-  std::string Stock = llvmPath("bin/scan-build");
+  std::string Stock = MPILINT_LLVM_TOOLS_DIR "/scan-build";
   std::vector<std::string> Command = {Stock, "-load-plugin", Files.plugin()};
   append_range(Command, Wanted->Options);
   append_range(Command, buildCommand(*Wanted, Files));

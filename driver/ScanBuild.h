@@ -12,9 +12,6 @@ namespace mpilint::driver {
 /// Set for the build if Clang's default checkers are to run as well.
 inline constexpr char StockCheckersVariable[] = "MPILINT_SCAN_BUILD_STOCK";
 
-/// A file of the LLVM that mpilint was built against: "bin/scan-build".
-std::string llvmPath(llvm::StringRef UnderPrefix);
-
 /// Runs scan-build's analyzer on the sources in a compiler's command. The
 /// journal gets the outcome, so that a failed analysis never stops the build.
 ExitStatus analyseCommand(llvm::ArrayRef<std::string> Command);

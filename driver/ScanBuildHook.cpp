@@ -1,10 +1,11 @@
 // Runs once for each compiler command of a build under `mpilint scan-build`.
 
+#include "BuildInfo.h"
 #include "checkers/config/Flags.h"
+#include "driver/Commands.h"
 #include "driver/ScanBuild.h"
 #include "tidy/ScanJournal.h"
 
-#include "clang/Driver/Types.h"
 #include "llvm/Support/Program.h"
 #include "llvm/Support/Regex.h"
 
@@ -30,24 +31,7 @@ static bool isProbe(StringRef File) {
   return Probe.match(Path) || Probe.match((Folder + "/").str());
 }
 
-/// As -x spells it. Empty for what is not a C or C++ source file.
-static StringRef languageOf(StringRef File, StringRef Compiler,
-                            StringRef Forced) {
-  namespace types = clang::driver::types;
-  types::ID Type =
-      Forced.empty()
-          ? types::lookupTypeForExtension(sys::path::extension(File).substr(1))
-          : types::lookupTypeForTypeSpecifier(Forced.str().c_str());
-  StringRef Name = sys::path::filename(Compiler);
-  if (Type == types::TY_C && Forced.empty() &&
-      (Name.contains("++") || Name.contains("icp")))
-    return "c++";
-  return Type == types::TY_C || Type == types::TY_CXX ? types::getTypeName(Type)
-                                                      : "";
-}
-
-static void runAnalyzer(StringRef File, StringRef Language,
-                        ArrayRef<std::string> Flags) {
+static void runAnalyzer(const Source &Input) {
   // ccc-analyzer first runs the real compiler, which here runs by itself.
   setenv("CCC_CC", "true", /*replace=*/1);
   setenv("CCC_CXX", "true", /*replace=*/1);
@@ -55,11 +39,13 @@ static void runAnalyzer(StringRef File, StringRef Language,
   if (!std::getenv(StockCheckersVariable))
     setenv("CCC_OVERRIDE_OPTIONS", "# +--analyzer-no-default-checks",
            /*replace=*/1);
-  std::string Analyzer = llvmPath(Language == "c" ? "libexec/ccc-analyzer"
-                                                  : "libexec/c++-analyzer");
-  SmallVector<StringRef> Command = {Analyzer, "-c", "-x", Language};
-  append_range(Command, Flags);
-  Command.push_back(File);
+  std::string Analyzer = MPILINT_LLVM_TOOLS_DIR "/../libexec/";
+  Analyzer +=
+      Input.Arguments.front() == "clang" ? "ccc-analyzer" : "c++-analyzer";
+  SmallVector<StringRef> Command = {Analyzer, "-c"};
+  append_range(Command, drop_begin(Input.Arguments));
+  // This also lifts the errors that GCC only warns of.
+  Command.push_back("-Wno-everything");
   std::string Problem;
   if (sys::ExecuteAndWait(Analyzer, Command, std::nullopt, {}, 0, 0, &Problem) <
       0)
@@ -70,21 +56,18 @@ ExitStatus analyseCommand(ArrayRef<std::string> Command) {
   const char *Reports = std::getenv("CCC_ANALYZER_HTML");
   if (Command.empty() || !Reports)
     return fail(Twine(tidy::HookOption) + " is for mpilint's own use");
-  BumpPtrAllocator Memory;
-  SmallVector<const char *> Words;
-  for (const std::string &Each : Command.drop_front())
-    Words.push_back(Each.c_str());
-  if (Error Problem = cl::ExpansionContext(Memory, cl::TokenizeGNUCommandLine)
-                          .expandResponseFiles(Words))
-    return fail(std::move(Problem));
-  std::vector<std::string> Flags(Words.begin(), Words.end());
-  if (!compiles(Flags))
+  if (!compiles(Command))
     return Clean;
 
-  config::SortedFlags Sorted = config::sortFlags(Flags);
+  config::SortedFlags Sorted = config::sortFlags(Command.drop_front());
   for (const std::string &File : Sorted.Inputs) {
-    StringRef Language = languageOf(File, Command.front(), Sorted.Language);
-    if (Language.empty() || !sys::fs::is_regular_file(File) || isProbe(File))
+    if ((Sorted.Language.empty() && languageOfFile(File) != Language::COrCxx) ||
+        !sys::fs::is_regular_file(File) || isProbe(File))
+      continue;
+    Expected<Translation> Translated = translate(File, ".", Command);
+    if (!Translated)
+      return fail(Translated.takeError());
+    if (Translated->Written != Language::COrCxx)
       continue;
     std::error_code Problem = record(tidy::Event::Compiled, File);
     if (!Problem)
@@ -92,7 +75,7 @@ ExitStatus analyseCommand(ArrayRef<std::string> Command) {
     if (Problem)
       return fail("cannot record the analysis of " + File + ": " +
                   Problem.message());
-    runAnalyzer(File, Language, Sorted.Kept);
+    runAnalyzer(Translated->Command);
   }
   return Clean;
 }

@@ -40,5 +40,5 @@ set(llvm ${LLVM_VERSION_MAJOR})
 # dpkg-shlibdeps also misses libLLVM, which it finds through a link.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
     "libllvm${llvm}, clang-tidy-${llvm}, clang-tools-${llvm}, libclang-common-${llvm}-dev, libdw1, perl")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libopenmpi-dev | libmpich-dev")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libopenmpi-dev | libmpich-dev, libomp-${llvm}-dev")
 include(CPack)
