@@ -1,5 +1,6 @@
 #include "driver/Commands.h"
 
+#include "checkers/config/Compatibility.h"
 #include "checkers/config/Flags.h"
 #include "checkers/config/MpiWrapper.h"
 
@@ -39,7 +40,7 @@ Language languageOfFile(StringRef Path) {
 static std::string absolutePath(StringRef Path, StringRef Directory) {
   SmallString<256> Absolute = Path;
   if (!Directory.empty())
-    sys::fs::make_absolute(Directory, Absolute);
+    config::make_absolute(Directory, Absolute);
   sys::fs::make_absolute(Absolute);
   return Absolute.str().str();
 }

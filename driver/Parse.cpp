@@ -1,6 +1,7 @@
 #include "driver/Parse.h"
 
 #include "BuildInfo.h"
+#include "checkers/config/Compatibility.h"
 #include "checkers/config/SummaryStore.h"
 #include "driver/WatchedFiles.h"
 
@@ -19,8 +20,7 @@ namespace {
 
 class ErrorLog : public TextDiagnosticPrinter {
 public:
-  ErrorLog(raw_ostream &Out, DiagnosticOptions *Options)
-      : TextDiagnosticPrinter(Out, Options) {}
+  using TextDiagnosticPrinter::TextDiagnosticPrinter;
 
   void HandleDiagnostic(DiagnosticsEngine::Level Level,
                         const Diagnostic &Each) override {
@@ -176,23 +176,20 @@ Error parse(const Source &Input, const Overlays &Edited, AstReader Read,
 
   std::string Errors;
   raw_string_ostream ErrorStream(Errors);
-  auto Style = makeIntrusiveRefCnt<DiagnosticOptions>();
+  config::DiagnosticStyle Style;
   Style->IgnoreWarnings = true;
   ErrorLog Log(ErrorStream, Style.get());
   auto Failure = [&] {
     return createStringError(Log.advice() + "\n" + StringRef(Errors).rtrim());
   };
-  DiagnosticsEngine Early(new DiagnosticIDs, Style, &Log,
+  DiagnosticsEngine Early(new DiagnosticIDs, Style.get(), &Log,
                           /*ShouldOwnClient=*/false);
   std::shared_ptr<CompilerInvocation> Invocation =
       invocationFor(Input, Early, Disk, *Memory);
   if (!Invocation)
     return Failure();
 
-  CompilerInstance Compiler;
-  Compiler.setInvocation(std::move(Invocation));
-  Compiler.createDiagnostics(&Log, /*ShouldOwnClient=*/false);
-  Compiler.createFileManager(Files);
+  auto Compiler = config::makeCompiler(std::move(Invocation), Files, Log);
   bool Compiled = false;
   auto RecordAndRead = [&](ASTContext &Context, Preprocessor &Macros) {
     Compiled = true;
@@ -203,7 +200,7 @@ Error parse(const Source &Input, const Overlays &Edited, AstReader Read,
     Read(Context, Macros);
   };
   Action Parsing(RecordAndRead);
-  Compiler.ExecuteAction(Parsing);
+  Compiler->ExecuteAction(Parsing);
   return Compiled ? Error::success() : Failure();
 }
 

@@ -1,12 +1,13 @@
 #include "checkers/config/Flags.h"
 
-#include "clang/Driver/Options.h"
+#include "checkers/config/Compatibility.h"
+
 #include "llvm/Option/ArgList.h"
 #include "llvm/TargetParser/Host.h"
 #include "llvm/TargetParser/X86TargetParser.h"
 
 using namespace llvm;
-using namespace clang::driver::options;
+using namespace mpilint::config::flags;
 
 namespace mpilint::config {
 
@@ -76,7 +77,7 @@ SortedFlags sortFlags(ArrayRef<std::string> Flags) {
     if (Each != "-Xclang" && Each != "-Xpreprocessor")
       Words.push_back(Each.c_str());
   unsigned MissingAt = 0, MissingCount = 0;
-  opt::InputArgList Parsed = clang::driver::getDriverOptTable().ParseArgs(
+  opt::InputArgList Parsed = getDriverOptTable().ParseArgs(
       Words, MissingAt, MissingCount, opt::Visibility(ClangOption));
 
   SortedFlags Sorted;

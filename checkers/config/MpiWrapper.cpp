@@ -1,5 +1,7 @@
 #include "checkers/config/MpiWrapper.h"
 
+#include "checkers/config/Compatibility.h"
+
 #include "llvm/Support/FileUtilities.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Program.h"
@@ -39,7 +41,7 @@ static Expected<std::string> locate(StringRef Compiler, StringRef Directory,
                                     Trust Allowed) {
   if (sys::path::has_parent_path(Compiler)) {
     SmallString<256> Path = Compiler;
-    sys::fs::make_absolute(Directory, Path);
+    make_absolute(Directory, Path);
     if (sys::fs::can_execute(Path) &&
         (Allowed == Trust::AnyWrapper || isOnPath(Path)))
       return Path.str().str();

@@ -5,16 +5,12 @@
 // sends three of clangd's own calls through it. A change in their signatures
 // is a link error.
 
+#include "checkers/config/Compatibility.h"
 #include "checkers/config/Configuration.h"
 #include "checkers/config/MpiWrapper.h"
 #include "tidy/MpiHeader.h"
 
 #include "clang-tidy/ClangTidyOptions.h"
-#if LLVM_VERSION_MAJOR < 22
-#include "clang/Frontend/Utils.h"
-#else
-#include "clang/Driver/CreateInvocationFromArgs.h"
-#endif
 
 using namespace llvm;
 using clang::tidy::ClangTidyOptions;

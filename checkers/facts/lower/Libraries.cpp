@@ -151,7 +151,7 @@ std::optional<ExprId> FunctionLowering::modelFunction(const Invocation &Call) {
 
 std::optional<ExprId> FunctionLowering::modelMethod(const Invocation &Call) {
   const auto &Method = *cast<CXXMethodDecl>(Call.Callee);
-  QualType Type = Context.getRecordType(Method.getParent());
+  QualType Type = Context.getTypeDeclType(cast<TypeDecl>(Method.getParent()));
   Family Kind = familyOf(Type);
   StringRef Name = Method.getIdentifier() ? Method.getName() : "";
   if (Method.getOverloadedOperator() == OO_Equal && isPlainContainer(Type) &&
