@@ -8,6 +8,7 @@ diagnostics then and after each step.
                     token in turn; prints the findings that were seen
 """
 
+import itertools
 import re
 import sys
 from pathlib import Path
@@ -36,7 +37,8 @@ def retype(document: Document) -> None:
     drafts = [whole[:end] for _, end in tokens]
     drafts += [whole[:start] + whole[end:] for start, end in tokens]
     seen = set()
-    for draft in [*drafts, whole]:
+    # The server says nothing about a change that changes nothing.
+    for draft, _ in itertools.groupby([*drafts, whole]):
         document.change(draft)
         seen |= {each["code"] for each in document.findings()}
     print(f"seen in {len(drafts)} drafts: {' '.join(sorted(seen))}")

@@ -2,11 +2,14 @@
 
 import json
 import subprocess
+import threading
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 Json = dict[str, Any]
+# In seconds. A server that hangs is killed, so that its test ends.
+LONGEST_SESSION = 300
 
 
 class Document:
@@ -18,6 +21,9 @@ class Document:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
         )
+        self.watchdog = threading.Timer(LONGEST_SESSION, self.server.kill)
+        self.watchdog.daemon = True
+        self.watchdog.start()
         self.uri = path.absolute().as_uri()
         # An editor decodes the file and hides its byte order mark.
         self.text = path.read_bytes().decode("utf-8-sig", "replace")
@@ -85,6 +91,7 @@ class Document:
         self.request("shutdown", None)
         self.send({"method": "exit"})
         self.server.communicate()
+        self.watchdog.cancel()
         if self.server.returncode:
             raise ChildProcessError(f"the server exited with {self.server.returncode}")
 
