@@ -32,7 +32,8 @@ template <typename Archive, typename T> void members(Archive &Visit, T &Item) {
   else if constexpr (std::is_same_v<Record, RelatedPlace>)
     Visit(Item.Frames, Item.Message);
   else if constexpr (std::is_same_v<Record, Example>)
-    Visit(Item.Message, Item.Fields, Item.Related, Item.Count, Item.Ranks);
+    Visit(Item.Message, Item.Fields, Item.Related, Item.Count, Item.Ranks,
+          Item.Weak);
   else
     Visit(Item.Id, Item.Subject, Item.Frames, Item.Examples, Item.Count,
           Item.Bytes, Item.Ranks, Item.Cleared, Item.Shown);
@@ -163,6 +164,8 @@ void Finding::absorb(Finding Other) {
       Examples.push_back(std::move(New));
     }
   }
+  std::stable_partition(Examples.begin(), Examples.end(),
+                        [](const Example &Each) { return !Each.Weak; });
 }
 
 Finding makeFinding(Rule Id, std::string Subject, Stack Frames, Example What,

@@ -75,6 +75,8 @@ struct Example {
   std::vector<RelatedPlace> Related;
   uint64_t Count = 1;
   RankSet Ranks;
+  /// Another rank may know more, and its example then comes first.
+  bool Weak = false;
 };
 
 struct Finding {

@@ -25,9 +25,14 @@ bool isCounted(Rule Id) {
   return Id == Rule::HandleLeak || Id == Rule::UnmatchedSend;
 }
 
-std::string counted(uint64_t Count, const RankSet &Ranks) {
-  return " (" + (Count > 1 ? std::to_string(Count) + " times, " : "") +
-         Ranks.text() + ")";
+std::string describe(Rule Id, const Example &Case) {
+  std::string Text = Case.Message + " (";
+  if (isCounted(Id) && Case.Count > 1)
+    Text += std::to_string(Case.Count) + " times, ";
+  for (const Field &Each : Case.Fields)
+    if (Each.Name == "evidence")
+      Text += "evidence: " + Each.Value + ", ";
+  return Text + Case.Ranks.text() + ")";
 }
 
 /// Users' keys and names must not start a line of their own.
@@ -83,10 +88,8 @@ Frame mainFrame(const Stack &Frames) {
 
 std::string messageOf(const Finding &Shown) {
   const Example &First = Shown.Examples.front();
-  if (!isCounted(Shown.Id))
-    return First.Message + counted(1, Shown.Ranks);
-  if (First.Count == Shown.Count)
-    return First.Message + counted(Shown.Count, Shown.Ranks);
+  if (!isCounted(Shown.Id) || First.Count == Shown.Count)
+    return describe(Shown.Id, First);
   return First.Message + " (one of " + std::to_string(Shown.Count) +
          " from here, " + Shown.Ranks.text() + ")";
 }
@@ -110,9 +113,7 @@ std::vector<Note> notesOf(const Finding &Shown) {
   for (const Example &Each : Shown.Examples) {
     if (&Each != &Shown.Examples.front())
       Notes.push_back(
-          {mainFrame(Shown.Frames),
-           "also: " + Each.Message +
-               counted(isCounted(Shown.Id) ? Each.Count : 1, Each.Ranks)});
+          {mainFrame(Shown.Frames), "also: " + describe(Shown.Id, Each)});
     for (const RelatedPlace &Other : Each.Related) {
       Frame Where = mainFrame(Other.Frames);
       if (Said.insert(lineFor(Where, "", Other.Message)).second)

@@ -118,7 +118,7 @@ std::optional<bool> echoes(std::optional<HandleKind> Kind, uint64_t Target,
 Finding infoFinding(Rule Id, const Verdict &About, const Evidence &Why,
                     const char *Relation) {
   Example What{
-      Why.Message + "; evidence: " + Why.Kind,
+      Why.Message,
       {{"key", About.First.Key}, {"value", Why.Value}, {"evidence", Why.Kind}}};
   if (Why.Consumer != Internal)
     What.Related.push_back({framesOf(Why.Consumer), Relation});
@@ -288,6 +288,7 @@ void addInfoFindings(Census &Into) {
     Finding New = infoFinding(Rule::UnreadInfoKey, About,
                               About.Unread.value_or(Unused), Taken);
     New.Cleared = Effective;
+    New.Examples.front().Weak = !About.Unread;
     Into.add(std::move(New));
   }
 }

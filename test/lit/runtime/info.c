@@ -10,14 +10,14 @@ static void openWith(MPI_Comm comm, MPI_Info info) {
   MPI_File_close(&file);
 }
 
-static void mistakes(void) {
+static void mistakes(int rank) {
   MPI_Info info, unused;
   MPI_Info_create(&info);
   MPI_Info_set(info, "cb_nodez", "1");
   // CHECK: info.c:[[@LINE-1]]:3: warning: no known library reads info key 'cb_nodez'; did you mean 'cb_nodes'?
   // mpich-SAME: evidence: observed
   // openmpi-SAME: evidence: {{catalogue|echo}}
-  // CHECK-SAME: (ranks 0-1) [mpilint-unread-info-key]
+  // CHECK-SAME: ranks 0-1) [mpilint-unread-info-key]
   // CHECK: info.c:9:3: note: the hints are given to the library here
   MPI_Info_set(info, "cb_buffer_size", "4M");
   // CHECK: info.c:[[@LINE-1]]:3: warning: {{.*}}'4M'{{.*}}[mpilint-invalid-info-value]
@@ -41,7 +41,15 @@ static void mistakes(void) {
   MPI_Comm_dup_with_info(MPI_COMM_WORLD, info, &tuned);
   MPI_Comm_free(&tuned);
   MPI_Info_free(&info);
-  // CHECK: mpilint: 5 findings
+
+  // The rank that used the key says why it had no effect.
+  MPI_Info_create(&info);
+  MPI_Info_set(info, "no_locks", "true");
+  // CHECK: info.c:[[@LINE-1]]:3: warning: info key 'no_locks' is for windows{{.*}}, rank 1)
+  if (rank == 1)
+    openWith(MPI_COMM_SELF, info);
+  MPI_Info_free(&info);
+  // CHECK: mpilint: 6 findings
 }
 
 static void correctUses(int rank) {
@@ -69,7 +77,7 @@ int main(int argc, char **argv) {
   int rank;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   path = argv[1];
-  mistakes();
+  mistakes(rank);
   correctUses(rank);
   MPI_Finalize();
 }
