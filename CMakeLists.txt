@@ -8,9 +8,7 @@ include(MpiLibraries)
 
 foreach(stage checkers/model checkers/report checkers/facts checkers/program
               checkers/config checkers/path rewriter tidy runtime driver)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${stage}/CMakeLists.txt)
-    add_subdirectory(${stage})
-  endif()
+  add_subdirectory(${stage})
 endforeach()
 
 include(Install)

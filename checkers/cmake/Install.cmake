@@ -22,7 +22,7 @@ write_basic_package_version_file(${package}/mpilintConfigVersion.cmake
                                  COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
 install(DIRECTORY ${package} DESTINATION lib/cmake)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION share/doc/mpilint)
-install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION share/doc/mpilint OPTIONAL)
+install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION share/doc/mpilint)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_STRIP_FILES ON)
