@@ -23,11 +23,8 @@ foreach(library ${MPILINT_MPI_LIBRARIES})
            --xunit-xml-output=${library}.junit.xml ${CMAKE_CURRENT_BINARY_DIR}/${library})
 endforeach()
 
-foreach(folder fuzz runtime)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
-endforeach()
+add_subdirectory(fuzz)
+add_subdirectory(runtime)
 
 # Keeps the project's own lint settings away from the files that tests write.
 file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/.clang-tidy "Checks: ''\n")
