@@ -1,5 +1,6 @@
 // Follows handles into and out of variables, fields and the heap.
 
+#include "checkers/path/Leaks.h"
 #include "checkers/path/PathState.h"
 
 namespace mpilint::path {
@@ -106,9 +107,27 @@ ProgramStateRef StorageChecker::checkPointerEscape(
   return Path.state();
 }
 
+/// A checking macro's `if (failed) return handler(...)`, where the handler is
+/// not all in sight and so may end the program.
+bool raisesError(const ReturnStmt &Return, const StackFrameContext &Frame,
+                 Callees &Code) {
+  const Expr *Value = Return.getRetValue();
+  const auto *Handler =
+      Value ? dyn_cast<CallExpr>(Value->IgnoreParenCasts()) : nullptr;
+  if (!Handler || !Return.getReturnLoc().isMacroID() ||
+      !has(Code.activityOfCall(Handler->getDirectCallee()),
+           Activity::CallsUnknown))
+    return false;
+  return isConditional({Step::Returns, &Return, &Frame});
+}
+
 void StorageChecker::checkPreStmt(const ReturnStmt *Return,
                                   CheckerContext &C) const {
   PathState Path(Shared, C);
+  if (raisesError(*Return, *Path.frame(), Shared.Code)) {
+    C.generateSink(C.getState(), C.getPredecessor());
+    return;
+  }
   if (const Expr *Result = Return->getRetValue(); Result && C.inTopFrame())
     Path.giveUp(Path.reachableFrom(Path.valueOf(*Result)));
   Path.addStep(Step::Returns, Return);

@@ -283,10 +283,46 @@ void widen(PathState &Path, const Loop &Shape, bool SkipsPasses) {
     continueCount(Path, *Counter, Before, Rises);
 }
 
+/// As `i == last` or `owner[i] == rank` do, it may hold in only one pass.
+bool singlesOutPass(const Step &Taken, const Loop &Shape) {
+  const auto *Condition = dyn_cast_or_null<Expr>(Taken.At);
+  const auto *Test =
+      Condition ? dyn_cast<BinaryOperator>(Condition->IgnoreParenImpCasts())
+                : nullptr;
+  if (!Test || !Test->isEqualityOp() ||
+      Taken.What !=
+          (Test->getOpcode() == BO_EQ ? Step::AssumesTrue : Step::AssumesFalse))
+    return false;
+  auto IsDistinctInEachPass = [&](const Expr *Side) {
+    const auto *Operation = dyn_cast<BinaryOperator>(Side->IgnoreParenCasts());
+    return advances(Side, Shape) && (!Operation || Operation->isAdditiveOp());
+  };
+  return IsDistinctInEachPass(Test->getLHS()) ||
+         IsDistinctInEachPass(Test->getRHS());
+}
+
+bool isMadeInOnePass(const Handle &Record, const ActiveLoop &Active) {
+  constexpr unsigned StepsSearched = 16;
+  const Step *Past = Record.Origin->When;
+  for (unsigned Count = 0; Past && Count < StepsSearched;
+       ++Count, Past = Past->Previous)
+    if (Past->Frame == Active.Frame && singlesOutPass(*Past, *Active.Shape))
+      return true;
+  return false;
+}
+
 void markRepeating(PathState &Path, const ActiveLoop &Active) {
-  for (auto [Symbol, Known] : Path.handles())
-    if (Known.Owned && isMadeIn(Known, Active))
+  for (auto [Symbol, Known] : Path.handles()) {
+    if (!Known.Owned || !isMadeIn(Known, Active))
+      continue;
+    const auto *Holder = dyn_cast_or_null<VarRegion>(Known.Origin->Destination);
+    bool DiesWithPass =
+        Holder && Active.Shape->Declared.contains(Holder->getDecl());
+    if (!DiesWithPass && isMadeInOnePass(Known, Active))
+      Path.giveUp(Symbol);
+    else
       Path.update(Symbol, [](Handle &Record) { Record.Repeats = true; });
+  }
 }
 
 } // namespace

@@ -2,6 +2,7 @@
 
 #include "checkers/program/info/InfoKeys.h"
 #include "checkers/program/messages/Messages.h"
+#include "checkers/program/ownership/ControlFlow.h"
 #include "checkers/program/ownership/Declared.h"
 #include "checkers/program/ownership/Leaks.h"
 #include "checkers/program/ownership/Pairs.h"
@@ -68,6 +69,31 @@ bool keepsNewHandle(Flows &All, const FunctionFlow &Flow) {
   });
 }
 
+/// A call that needs MPI, or a global's destructor, may follow finalization.
+bool mayOutliveMpi(Flows &All, const FunctionFlow &Flow) {
+  const Function &In = *Flow.Definition;
+  auto IsDestructor = [](const Function &Each) {
+    return Each.Kind == FunctionKind::Destructor ||
+           Each.Kind == FunctionKind::Shutdown;
+  };
+  for (const FunctionFlow::Step &End : Flow.Steps) {
+    if (End.Callee->Finalizes != Frequency::Always)
+      continue;
+    // Destructors run in more ways than facts show.
+    if (any_of(All.Linked.unitOf(In).Functions, IsDestructor))
+      return true;
+    BitVector Later = ControlFlow(In, BitVector(In.Locals.size()), {})
+                          .reach(In.Blocks[End.Block].Successors);
+    if (any_of(Flow.Steps, [&](const FunctionFlow::Step &Each) {
+          return Each.Callee->NeedsMpi != Frequency::Never &&
+                 (Later.test(Each.Block) ||
+                  (Each.Block == End.Block && Each.Call > End.Call));
+        }))
+      return true;
+  }
+  return false;
+}
+
 /// Only its paths can say whether it loses or misuses a handle.
 bool isQuestion(Flows &All, const FunctionFlow &Flow) {
   if (Flow.Summary.Wraps || Flow.Definition->Opaque)
@@ -78,10 +104,7 @@ bool isQuestion(Flows &All, const FunctionFlow &Flow) {
                   return Each.Did.Does == Action::Creates ||
                          Each.Did.Does == Action::Releases;
                 }) ||
-         any_of(Flow.Steps,
-                [](const FunctionFlow::Step &Each) {
-                  return Each.Callee->Finalizes == Frequency::Always;
-                }) ||
+         mayOutliveMpi(All, Flow) ||
          any_of(All.Linked.calleesOf(*Flow.Definition),
                 [&](const Function *Each) {
                   return &All.Linked.unitOf(*Each) == &Home &&

@@ -17,7 +17,7 @@ struct Question {
   bool Repeats = false;
   /// No call of it is in a loop, and at most one call runs.
   bool Once = false;
-  /// Its creating calls that are already reported.
+  /// Its creating calls that are already reported, or that no path can judge.
   std::vector<report::Location> Settled;
 };
 

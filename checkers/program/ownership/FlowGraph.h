@@ -29,11 +29,14 @@ enum Mark : uint16_t {
   HoldsPredefined = 1 << 8,
   /// An exported function gives it to its caller.
   HandedOut = 1 << 9,
+  /// MPI carries it out of sight: as a message's bytes, or to a callback that
+  /// releases it.
+  Carried = 1 << 10,
   // These two hold for everything that the node points to as well.
   /// Unknown code can reach it.
-  Escaped = 1 << 10,
+  Escaped = 1 << 11,
   /// It outlives a call: more than one function can reach it.
-  Shared = 1 << 11,
+  Shared = 1 << 12,
 };
 
 class FlowGraph {

@@ -49,7 +49,6 @@ public:
       return {Outcome::LostToUnknown,
               "it is stored through an unknown pointer"};
     SetVector<NodeId> Held = All.Graph.reach(Creation.Node);
-    unsigned Marks = 0;
     bool Homeless = false;
     for (NodeId Node : Held) {
       Marks |= All.Graph.marksOf(Node);
@@ -75,7 +74,7 @@ public:
       return {Teardown ? Outcome::Reported : Outcome::Proved, ""};
     }
     NeverRun = Releasers.empty() ? nullptr : Releasers.front();
-    if ((Marks & Escaped) || Homeless)
+    if ((Marks & (Escaped | Carried)) || Homeless)
       return {Outcome::LostToUnknown, "it reaches code that is not analysed"};
     if ((Marks & HandedOut) && !Known.isSealed(In) &&
         (!Teardown || isHandedOutHere()))
@@ -87,6 +86,9 @@ public:
                         shortName(Each))};
     return {Outcome::Reported, ""};
   }
+
+  /// Its paths cannot show where it goes either.
+  bool isCarried() const { return Marks & Carried; }
 
   bool isKeptInGlobal() const { return Home && All.Linked.findGlobal(Home); }
 
@@ -163,6 +165,7 @@ private:
   const Function &In;
   const Event &Creation;
   ExprId Place = UnknownExpr;
+  unsigned Marks = 0;
   SetVector<Symbol> Homes;
   Symbol Home;
   const Function *Teardown = nullptr;
@@ -176,7 +179,7 @@ std::vector<report::Location>
 findLeaks(Flows &All, const Owners &Known, const FunctionFlow &Flow,
           Repetition Runs, const Options &Settings, report::Results &Out) {
   const Function &In = *Flow.Definition;
-  std::vector<report::Location> Leaks;
+  std::vector<report::Location> Settled;
   BitVector InLoop;
   for (const Event &Each : Flow.Events) {
     if (Each.Did.Does != Action::Creates || Each.PassedUp || !Each.Did.Kind)
@@ -187,6 +190,8 @@ findLeaks(Flows &All, const Owners &Known, const FunctionFlow &Flow,
     if (Result != Outcome::Reported) {
       Out.Verdicts.push_back(
           {report::Subject::Creation, Result, Where, Reason});
+      if (Result == Outcome::LostToUnknown && Site.isCarried())
+        Settled.push_back(Where);
       continue;
     }
     if (InLoop.empty())
@@ -203,7 +208,7 @@ findLeaks(Flows &All, const Owners &Known, const FunctionFlow &Flow,
     bool Repeats =
         !Cached && (InLoop.test(Each.Block) || Runs == Repetition::Repeats);
     bool Once = Cached || (!Repeats && Runs == Repetition::Once);
-    Leaks.push_back(Where);
+    Settled.push_back(Where);
     if (Aborts || !Settings.enabled(report::Rule::HandleLeak) ||
         Settings.IgnoredKinds.contains(*Each.Did.Kind) ||
         (Once && Settings.IgnoreOnceOnly))
@@ -211,7 +216,7 @@ findLeaks(Flows &All, const Owners &Known, const FunctionFlow &Flow,
     Out.Verdicts.push_back({report::Subject::Creation, Result, Where});
     Out.Findings.push_back(Site.describe(Repeats));
   }
-  return Leaks;
+  return Settled;
 }
 
 } // namespace mpilint::program::ownership

@@ -10,8 +10,9 @@
 
 namespace mpilint::program::ownership {
 
-/// Returns the calls in the function whose handles are never released, whether
-/// or not the options let them be reported.
+/// Returns the calls in the function that need no path analysis: those whose
+/// handles are never released, whether or not the options let them be reported,
+/// and those whose handles MPI carries away.
 std::vector<report::Location>
 findLeaks(Flows &All, const Owners &Known, const FunctionFlow &Flow,
           Repetition Runs, const Options &Settings, report::Results &Out);

@@ -125,9 +125,11 @@ const Function *Owners::teardownOf(Symbol Home, const Function &Creator) const {
       if ((Each != &Creator || Creator.Kind == FunctionKind::Main) &&
           runTogether(Creator, *Each))
         return Each;
-  if (All.Linked.findGlobal(Home))
+  if (const Global *Variable = All.Linked.findGlobal(Home))
     for (const Function *Each : Finalizers)
-      if (runTogether(Creator, *Each))
+      if ((Variable->Exported ||
+           &All.Linked.unitOf(*Each) == &All.Linked.unitOf(Creator)) &&
+          runTogether(Creator, *Each))
         return Each;
   return nullptr;
 }

@@ -112,7 +112,8 @@ private:
     if (Outputs.empty())
       return;
     unsigned Marks = marksIn(Held);
-    if (Outputs.size() > 1 || (Marks & (Shared | Escaped)) || !isSmall() ||
+    if (Outputs.size() > 1 || (Marks & (Shared | Escaped | Carried)) ||
+        !isSmall() ||
         ((Marks & endsOf(Creation.Did)) && !survivesReleases(Creation, Held))) {
       // It stays this function's creation, but a caller may still release it.
       for (const Port *Each : Outputs)

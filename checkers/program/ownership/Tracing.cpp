@@ -3,6 +3,7 @@
 #include "checkers/program/ownership/Flows.h"
 
 #include "checkers/facts/Arithmetic.h"
+#include "checkers/model/Communication.h"
 
 using namespace llvm;
 using namespace mpilint::facts;
@@ -235,7 +236,9 @@ private:
     if (Known) {
       for (const Effect &One : Known->Effects)
         applyEffect(One, /*Certain=*/true);
-      if (!Found.Mpi && Found.Definitions.empty())
+      if (Found.Mpi)
+        markCarried(*Found.Mpi);
+      else if (Found.Definitions.empty())
         hideResult();
       return noteStep(*Known, /*Certain=*/true);
     }
@@ -253,6 +256,38 @@ private:
     Flow.CallsUnseenByName |= static_cast<bool>(Callee);
     for (const Argument &Each : Call->Arguments)
       All.expose(Each.Record);
+  }
+
+  void markCarried(const model::Call &Mpi) {
+    if (auto Sent =
+            model::communicationOf(Mpi).find(model::Operand::SendBuffer))
+      Graph.mark(valueAt({static_cast<int>(*Sent)}).Pointee, Carried);
+    std::optional<unsigned> Made = Mpi.find(model::Role::Creates);
+    if (!Made || Mpi.Parameters[*Made].Kind != model::HandleKind::Keyval)
+      return;
+    for (auto [Parameter, Given] : zip(Mpi.Parameters, Call->Arguments))
+      if (Parameter.Use == model::Role::Callback &&
+          mayReleaseKeyval(In[Given.Value]))
+        Graph.mark(valueAt({static_cast<int>(*Made), 1}).Holder, Carried);
+  }
+
+  bool mayReleaseKeyval(const Expr &Callback) const {
+    const Function *Definition =
+        Callback.Kind == ExprKind::Function
+            ? All.Linked.resolve(Callback.Name, All.Linked.unitOf(In))
+            : nullptr;
+    auto Releases = [](const Function *Code) {
+      return any_of(Code->Expressions, [](const Expr &E) {
+        const model::Call *Mpi = E.Kind == ExprKind::Function
+                                     ? model::findCall(E.Name.text())
+                                     : nullptr;
+        auto Index = Mpi ? Mpi->find(model::Role::Releases) : std::nullopt;
+        return Index &&
+               Mpi->Parameters[*Index].Kind == model::HandleKind::Keyval;
+      });
+    };
+    return Definition && (Releases(Definition) ||
+                          any_of(All.Linked.calleesOf(*Definition), Releases));
   }
 
   void noteStep(const CallEffects &Callee, bool Certain) {

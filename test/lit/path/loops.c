@@ -183,3 +183,31 @@ void quiet_replaced(int n) {
   }
   MPI_Type_free(&type);
 }
+
+void one_pass_of_many(int *cell, const int *owner, int n, int rank) {
+  MPI_Request last = MPI_REQUEST_NULL, own = MPI_REQUEST_NULL;
+  for (int i = 0; i < n; i++)
+    if (i == n - 1)
+      MPI_Irecv(cell, 1, MPI_INT, i, 0, MPI_COMM_WORLD, &last);
+  for (int i = 0; i < n; i++) {
+    if (owner[i] != rank)
+      continue;
+    MPI_Irecv(cell, 1, MPI_INT, i, 0, MPI_COMM_WORLD, &own);
+  }
+  MPI_Wait(&last, MPI_STATUS_IGNORE);
+  MPI_Wait(&own, MPI_STATUS_IGNORE);
+}
+
+void all_passes_but_one(int *cell, int n, int rank) {
+  MPI_Request other = MPI_REQUEST_NULL, even = MPI_REQUEST_NULL;
+  for (int i = 0; i < n; i++)
+    if (i != rank)
+      // CHECK: loops.c:[[@LINE+1]]:7: warning: request 'other' is overwritten
+      MPI_Irecv(cell, 1, MPI_INT, i, 0, MPI_COMM_WORLD, &other);
+  for (int i = 0; i < n; i++)
+    if (i % 2 == 0)
+      // CHECK: loops.c:[[@LINE+1]]:7: warning: request 'even' is overwritten
+      MPI_Irecv(cell, 1, MPI_INT, i, 0, MPI_COMM_WORLD, &even);
+  MPI_Wait(&other, MPI_STATUS_IGNORE);
+  MPI_Wait(&even, MPI_STATUS_IGNORE);
+}

@@ -63,7 +63,7 @@ int main(int argc, char **argv) {
   if (rank == 2)
     MPI_Send(data, 2, MPI_INT, 0, 8, MPI_COMM_WORLD);
   if (rank == 3)
-    MPI_Recv(data, 2, MPI_INT, 1, 9, MPI_COMM_SELF, MPI_STATUS_IGNORE);
+    MPI_Recv(data, 2, MPI_INT, 1, 9, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
   MPI_Finalize();
   MPI_Barrier(MPI_COMM_WORLD);
   return 0;
