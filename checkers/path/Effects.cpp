@@ -1,5 +1,6 @@
 // Applies a call's effects to the handles of a path, and finds their misuse.
 
+#include "checkers/model/Communication.h"
 #include "checkers/path/CallSite.h"
 #include "checkers/path/Reporter.h"
 
@@ -156,6 +157,20 @@ bool mentionsUndefined(const PathState &Path) {
   return Found;
 }
 
+/// Every rank is in the group of a communicator that it holds.
+bool takesOwnGroup(const PathState &Path, const CallSite &Call) {
+  auto Index = model::communicationOf(*Call.mpi()).find(model::Operand::Group);
+  const Handle *Group = Index ? Path.find(Call.arguments()[*Index]) : nullptr;
+  const auto *Made = Group && Group->Origin
+                         ? dyn_cast<CallExpr>(Group->Origin->Call)
+                         : nullptr;
+  const model::Call *Source =
+      Made ? Path.session().Code.resolve(Made->getDirectCallee()).mpi()
+           : nullptr;
+  return Source &&
+         model::communicationOf(*Source).Does == model::Meaning::GroupOf;
+}
+
 /// Decides whether a call that can give a null handle does so here.
 void judgeMembership(const PathState &Path, const CallSite &Call,
                      Handle &Record) {
@@ -164,7 +179,7 @@ void judgeMembership(const PathState &Path, const CallSite &Call,
     return;
   std::optional<unsigned> Color = Call.parameter({"color", "split_type"});
   if (!Color) {
-    if (Call.parameter({"flag"}))
+    if (Call.parameter({"flag"}) || takesOwnGroup(Path, Call))
       Record.Unsure = Handle::Certain;
     else if (Call.parameter({"reorder"}))
       Record.Unsure = Handle::OnlySurplusRanks;

@@ -221,8 +221,14 @@ void weighCount(PathState &Path, const Expr &Condition) {
       Tested.insert(Named);
   });
   bool Counts = false;
+  // A known index picks one element, and counts nothing.
+  bool Decided = Path.valueOf(Condition).isConstant();
+  llvm::SmallPtrSet<const Stmt *, 4> Indices;
   auto Look = [&](const Stmt &Part) {
-    Counts |= Tested.contains(integerNamedBy(Part));
+    if (const auto *Element = dyn_cast<ArraySubscriptExpr>(&Part);
+        Element && Decided)
+      Indices.insert(Element->getIdx()->IgnoreParenImpCasts());
+    Counts |= !Indices.contains(&Part) && Tested.contains(integerNamedBy(Part));
   };
   forEachStmt(If->getThen(), [&](const Stmt &Part) {
     if (const auto *For = dyn_cast<ForStmt>(&Part))

@@ -29,8 +29,8 @@ enum Mark : uint16_t {
   HoldsPredefined = 1 << 8,
   /// An exported function gives it to its caller.
   HandedOut = 1 << 9,
-  /// MPI carries it out of sight: as a message's bytes, or to a callback that
-  /// releases it.
+  /// MPI gets it by no name: as a message's bytes, as the neighbour of another
+  /// field, or for a callback that releases it.
   Carried = 1 << 10,
   // These two hold for everything that the node points to as well.
   /// Unknown code can reach it.

@@ -112,8 +112,11 @@ private:
     if (Outputs.empty())
       return;
     unsigned Marks = marksIn(Held);
-    if (Outputs.size() > 1 || (Marks & (Shared | Escaped | Carried)) ||
-        !isSmall() ||
+    // Code that takes a datatype apart hands out its predefined parts alone.
+    bool Sifted = Creation.Did.Array && Creation.Did.MayBePredefined &&
+                  Outputs.front()->Node != Graph.find(Creation.Node);
+    if (Outputs.size() > 1 || Sifted ||
+        (Marks & (Shared | Escaped | Carried)) || !isSmall() ||
         ((Marks & endsOf(Creation.Did)) && !survivesReleases(Creation, Held))) {
       // It stays this function's creation, but a caller may still release it.
       for (const Port *Each : Outputs)

@@ -236,10 +236,12 @@ private:
     if (Known) {
       for (const Effect &One : Known->Effects)
         applyEffect(One, /*Certain=*/true);
-      if (Found.Mpi)
+      if (Found.Mpi) {
         markCarried(*Found.Mpi);
-      else if (Found.Definitions.empty())
+        markNeighbours(*Found.Mpi);
+      } else if (Found.Definitions.empty()) {
         hideResult();
+      }
       return noteStep(*Known, /*Certain=*/true);
     }
     for (const Function *Definition : Found.Definitions)
@@ -269,6 +271,29 @@ private:
       if (Parameter.Use == model::Role::Callback &&
           mayReleaseKeyval(In[Given.Value]))
         Graph.mark(valueAt({static_cast<int>(*Made), 1}).Holder, Carried);
+  }
+
+  /// `MPI_Waitall(2, &pair.first, ...)` also takes the field after it.
+  void markNeighbours(const model::Call &Mpi) {
+    const model::Communication &Means = model::communicationOf(Mpi);
+    auto Requests = Means.find(model::Operand::Requests);
+    auto Counter = Means.find(model::Operand::Count);
+    if (!Requests || !Counter)
+      return;
+    const Expr &First = In[expressionAt({static_cast<int>(*Requests)})];
+    const Expr &Count = In[expressionAt({static_cast<int>(*Counter)})];
+    const Record *Type = First.Kind == ExprKind::Field
+                             ? All.Linked.findRecord(recordOf(First.Name))
+                             : nullptr;
+    if (!Type || Count.Kind != ExprKind::Integer || Count.Value < 2)
+      return;
+    ArrayRef<Symbol> Rest =
+        ArrayRef(Type->Fields).drop_until([&](Symbol Field) {
+          return Field == First.Name;
+        });
+    for (Symbol Field : Rest.take_front(Count.Value))
+      if (Field != First.Name)
+        Graph.mark(All.nodeOf(Field), Carried);
   }
 
   bool mayReleaseKeyval(const Expr &Callback) const {

@@ -39,3 +39,16 @@ void kept_by_its_callback(void) {
   MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, keep_key, &key, 0);
   MPI_Comm_set_attr(MPI_COMM_SELF, key, 0);
 }
+
+struct exchange {
+  MPI_Request left, right, spare;
+};
+
+void neighbouring_fields(int *cells) {
+  struct exchange all;
+  MPI_Irecv(&cells[0], 1, MPI_INT, 0, 0, MPI_COMM_WORLD, &all.left);
+  MPI_Irecv(&cells[1], 1, MPI_INT, 1, 0, MPI_COMM_WORLD, &all.right);
+  // CHECK: carried.c:[[@LINE+1]]:3: warning: request 'all.spare' is never completed
+  MPI_Irecv(&cells[2], 1, MPI_INT, 2, 0, MPI_COMM_WORLD, &all.spare);
+  MPI_Waitall(2, &all.left, MPI_STATUSES_IGNORE);
+}

@@ -99,3 +99,27 @@ void freed_by_an_attribute_of_the_variable(void) {
   __attribute__((cleanup(free_comm))) MPI_Comm comm;
   MPI_Comm_dup(MPI_COMM_WORLD, &comm);
 }
+
+static int base_type(MPI_Datatype type, MPI_Datatype *base) {
+  int integers, addresses, types, combiner, counts[3];
+  MPI_Aint offsets[2];
+  MPI_Datatype parts[1];
+  MPI_Type_get_envelope(type, &integers, &addresses, &types, &combiner);
+  if (combiner == MPI_COMBINER_NAMED) {
+    *base = type;
+    return 0;
+  }
+  if (MPI_Type_get_contents(type, 3, 2, 1, counts, offsets, parts))
+    return -1;
+  if (base_type(parts[0], base))
+    MPI_Type_free(&parts[0]);
+  return 1;
+}
+
+int size_of_base(MPI_Datatype type) {
+  MPI_Datatype base;
+  int size;
+  base_type(type, &base);
+  MPI_Type_size(base, &size);
+  return size;
+}

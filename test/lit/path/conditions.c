@@ -124,12 +124,12 @@ int harmless_error_code(MPI_Comm *out) {
   return status;
 }
 
-void others_forget_the_group(int *ranks) {
+void others_forget_the_group(MPI_Group some) {
   MPI_Group all;
   MPI_Comm comm;
   // CHECK: conditions.c:[[@LINE+1]]:3: warning: group 'all' is not freed on every path
   MPI_Comm_group(MPI_COMM_WORLD, &all);
-  MPI_Comm_create(MPI_COMM_WORLD, all, &comm);
+  MPI_Comm_create(MPI_COMM_WORLD, some, &comm);
   // CHECK: note: assuming that 'comm == MPI_COMM_NULL' is true
   if (comm == MPI_COMM_NULL)
     return;

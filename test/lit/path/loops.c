@@ -211,3 +211,34 @@ void all_passes_but_one(int *cell, int n, int rank) {
   MPI_Wait(&other, MPI_STATUS_IGNORE);
   MPI_Wait(&even, MPI_STATUS_IGNORE);
 }
+
+void skips_an_element(void) {
+  MPI_Group some[3], all[3];
+  for (int round = 0; round < 100; round++)
+    for (int i = 0; i < 3; i++) {
+      // CHECK: loops.c:[[@LINE+1]]:7: warning: group 'some[i]'
+      MPI_Comm_group(MPI_COMM_WORLD, &some[i]);
+      if (i < 2)
+        MPI_Group_free(&some[i]);
+    }
+  for (int round = 0; round < 100; round++)
+    for (int i = 0; i < 3; i++) {
+      MPI_Comm_group(MPI_COMM_WORLD, &all[i]);
+      if (i < 3)
+        MPI_Group_free(&all[i]);
+    }
+}
+
+void all_are_members(MPI_Group some, int rank) {
+  MPI_Group everyone;
+  MPI_Comm whole, part;
+  MPI_Comm_group(MPI_COMM_WORLD, &everyone);
+  // CHECK: loops.c:[[@LINE+1]]:3: warning: communicator 'whole' is not freed on every path
+  MPI_Comm_create(MPI_COMM_WORLD, everyone, &whole);
+  MPI_Comm_create(MPI_COMM_WORLD, some, &part);
+  MPI_Group_free(&everyone);
+  if (rank < 2) {
+    MPI_Comm_free(&part);
+    MPI_Comm_free(&whole);
+  }
+}
