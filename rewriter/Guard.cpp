@@ -70,7 +70,7 @@ std::optional<Guard> guardAt(NodeId At, std::optional<Gap> Room,
     if (Now.MayBeNull)
       Result.Excluded.insert(nullOf(Handle.Kind));
     if (Now.MayBePredefined) {
-      auto Predefined = predefinedResults(Handle.Kind);
+      auto Predefined = predefinedResults(Handle.Kind, Now.Named);
       if (!Predefined)
         return std::nullopt;
       Result.Excluded.insert(Predefined->begin(), Predefined->end());

@@ -8,7 +8,9 @@ namespace mpilint::rewriter {
 constexpr size_t MaxStatesPerNode = 64;
 
 std::optional<std::vector<const model::Constant *>>
-predefinedResults(model::HandleKind Kind) {
+predefinedResults(model::HandleKind Kind, const model::Constant *Only) {
+  if (Only)
+    return std::vector{Only};
   constexpr size_t MaxNames = 2;
   std::vector<const model::Constant *> All;
   for (const model::Constant &Each : model::allConstants())
@@ -71,7 +73,8 @@ void Trace::step(VisitId Id) {
   Paths Current;
   if (Frees.contains(Here) && First.Now.owned()) {
     // The guard leaves a predefined result as it is.
-    if (auto Kept = predefinedResults(Handle.Kind); First.Now.MayBePredefined)
+    if (auto Kept = predefinedResults(Handle.Kind, First.Now.Named);
+        First.Now.MayBePredefined)
       for (const model::Constant *Named : *Kept)
         Current.push_back({holding(Named, First.Now), First.Known});
     bool Dangles = Handle.Kind == model::HandleKind::Memory;
@@ -191,6 +194,7 @@ void Trace::create(const Event &One, const Path &In, Paths &Out) {
   if (In.Now.Exposed)
     return Out.push_back(In);
   State Fresh{.Is = Holds::Owned,
+              .Named = Made.Predefined,
               .MayBeNull = Made.MayBeNull,
               .MayBePredefined = Made.MayBePredefined,
               .Site = One.To};
@@ -255,7 +259,7 @@ bool Trace::refine(const Edge &Step, State &Now) const {
   if (Equal && Now.Is != Holds::Unset)
     Now = holding(Named, Now);
   else if (Named == Null ||
-           predefinedResults(Handle.Kind) == std::vector{Named})
+           predefinedResults(Handle.Kind, Now.Named) == std::vector{Named})
     May = false;
   return true;
 }

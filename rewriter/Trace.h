@@ -34,6 +34,7 @@ struct State {
   Outcome Created = Outcome::Sure;
   /// Its address is out of sight, so it is Foreign whatever is written to it.
   bool Exposed = false;
+  /// The Constant, or the only predefined handle that an Owned one may be.
   const model::Constant *Named = nullptr;
 
   // The rest describe an Owned handle.
@@ -114,7 +115,8 @@ private:
 /// What a call that may give a predefined handle of the kind can give, of what
 /// must not be freed. None if that is too many to name.
 std::optional<std::vector<const model::Constant *>>
-predefinedResults(model::HandleKind Kind);
+predefinedResults(model::HandleKind Kind,
+                  const model::Constant *Only = nullptr);
 
 } // namespace mpilint::rewriter
 

@@ -63,14 +63,19 @@ constexpr bool Effect::*EffectFlags[] = {
     &Effect::MayBePredefined, &Effect::NeedsCommit, &Effect::MayBeCommitted,
     &Effect::Persistent};
 
-/// A row of small numbers: the action, both slots, the kind, then the flags.
+/// A row of small numbers: the action, both slots, the kind, the predefined
+/// handle, then the flags.
 std::vector<int> encode(const Effect &One) {
-  std::vector<int> Row = {static_cast<int>(One.Does),
-                          One.On.Argument,
-                          static_cast<int>(One.On.Depth),
-                          One.To.Argument,
-                          static_cast<int>(One.To.Depth),
-                          One.Kind ? static_cast<int>(*One.Kind) : -1};
+  std::vector<int> Row = {
+      static_cast<int>(One.Does),
+      One.On.Argument,
+      static_cast<int>(One.On.Depth),
+      One.To.Argument,
+      static_cast<int>(One.To.Depth),
+      One.Kind ? static_cast<int>(*One.Kind) : -1,
+      One.Predefined
+          ? static_cast<int>(One.Predefined - model::allConstants().data())
+          : -1};
   for (bool Effect::*Flag : EffectFlags)
     Row.push_back(One.*Flag);
   return Row;
@@ -81,19 +86,22 @@ std::optional<Effect> decode(ArrayRef<int> Row) {
   auto Within = [](int Value, int Low, int High) {
     return Low <= Value && Value <= High;
   };
-  if (Row.size() != 6 + std::size(EffectFlags) ||
+  if (Row.size() != 7 + std::size(EffectFlags) ||
       !Within(Row[0], 0, static_cast<int>(Action::Copies)) ||
       Row[1] < Slot::Result || !Within(Row[2], 0, MaxDepth) ||
       Row[3] < Slot::Result || !Within(Row[4], 0, MaxDepth) ||
-      !Within(Row[5], -1, static_cast<int>(model::handleKinds().size()) - 1))
+      !Within(Row[5], -1, static_cast<int>(model::handleKinds().size()) - 1) ||
+      !Within(Row[6], -1, static_cast<int>(model::allConstants().size()) - 1))
     return std::nullopt;
   Effect One{.Does = static_cast<Action>(Row[0]),
              .On = {Row[1], static_cast<unsigned>(Row[2])},
              .To = {Row[3], static_cast<unsigned>(Row[4])}};
   if (Row[5] >= 0)
     One.Kind = static_cast<model::HandleKind>(Row[5]);
+  if (Row[6] >= 0)
+    One.Predefined = &model::allConstants()[Row[6]];
   for (auto [Index, Flag] : enumerate(EffectFlags))
-    One.*Flag = Row[6 + Index];
+    One.*Flag = Row[7 + Index];
   return One;
 }
 

@@ -55,6 +55,8 @@ struct Effect {
   bool NeedsCommit = false;
   bool MayBeCommitted = false;
   bool Persistent = false;
+  /// With MayBePredefined: the only one that it can be, if that is known.
+  const model::Constant *Predefined = nullptr;
 
   bool operator==(const Effect &) const = default;
 };

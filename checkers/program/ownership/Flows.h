@@ -74,6 +74,9 @@ struct FunctionFlow {
   std::vector<std::pair<Slot, Guard>> Guards;
   /// The records whose objects it deallocates for its caller.
   llvm::SmallSetVector<facts::Symbol, 1> Destroys;
+  /// The memory that it deallocates, whoever's it is, and the records there.
+  std::vector<NodeId> Deallocations;
+  llvm::SmallSetVector<facts::Symbol, 1> Discards;
 };
 
 struct Flows {

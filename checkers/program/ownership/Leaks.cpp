@@ -67,11 +67,9 @@ public:
     if (any_of(Releasers, [&](const Function *Each) {
           return Known.runTogether(In, *Each);
         })) {
-      Careful = Releasers.front();
-      Teardown = Home && Homes.size() == 1 && !(Marks & Escaped)
-                     ? Known.forgetfulTeardownOf(Home, Releasers)
-                     : nullptr;
-      return {Teardown ? Outcome::Reported : Outcome::Proved, ""};
+      bool Leaks = Home && !(Marks & (Escaped | Carried)) &&
+                   isForgotten(Releasers, Homeless);
+      return {Leaks ? Outcome::Reported : Outcome::Proved, ""};
     }
     NeverRun = Releasers.empty() ? nullptr : Releasers.front();
     if ((Marks & (Escaped | Carried)) || Homeless)
@@ -123,7 +121,11 @@ public:
     auto Note = [&](Position Where, std::string Message) {
       Leak.Notes.push_back({Where.location(), std::move(Message)});
     };
-    if (NeverRun)
+    if (Forgetful)
+      Note(Forgetful->Main->Where,
+           formatv("this program never calls '{0}', which would release it",
+                   NeverRun->Name.text()));
+    else if (NeverRun)
       Note(NeverRun->Where,
            formatv("'{0}' would release it, but is never called",
                    NeverRun->Name.text()));
@@ -144,6 +146,20 @@ public:
   }
 
 private:
+  /// Something releases it, but one program or one teardown does not.
+  bool isForgotten(const Functions &Releasers, bool Homeless) {
+    if (!Homeless && (Forgetful = Known.programWithout(Releasers, In))) {
+      NeverRun = Releasers.front();
+      return true;
+    }
+    Careful = Releasers.front();
+    Teardown = Homes.size() == 1 ? Known.forgetfulTeardownOf(Home, Releasers)
+                                 : nullptr;
+    if (!Teardown && !Homeless)
+      Teardown = Known.forgetfulTwinOf(Home, Careful, Releasers);
+    return Teardown;
+  }
+
   /// The creating function itself gives it to its caller.
   bool isHandedOutHere() const {
     uint32_t Number = All.of(In).Number;
@@ -171,6 +187,8 @@ private:
   const Function *Teardown = nullptr;
   /// A teardown that releases it, and a function that would if it were called.
   const Function *Careful = nullptr, *NeverRun = nullptr;
+  /// The executable in which it is not called, if others call it.
+  const Program *Forgetful = nullptr;
 };
 
 } // namespace

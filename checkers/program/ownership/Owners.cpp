@@ -1,5 +1,7 @@
 #include "checkers/program/ownership/Owners.h"
 
+#include "llvm/ADT/SetOperations.h"
+
 using namespace llvm;
 using namespace mpilint::facts;
 
@@ -19,6 +21,14 @@ bool callsTransitively(const Database &Linked, const Function &From,
   return false;
 }
 
+DenseSet<Symbol> fieldsNamedBy(const Function &Code, Symbol Record) {
+  DenseSet<Symbol> Fields;
+  for (const Expr &E : Code.Expressions)
+    if (E.Kind == ExprKind::Field && recordOf(E.Name) == Record)
+      Fields.insert(E.Name);
+  return Fields;
+}
+
 } // namespace
 
 Owners::Owners(Flows &All) : All(All) {
@@ -36,6 +46,8 @@ Owners::Owners(Flows &All) : All(All) {
     indexReleases(Flow);
     for (Symbol Record : Flow.Destroys)
       Destroyers[Record].insert(&Definition);
+    for (Symbol Record : Flow.Discards)
+      Discarders[Record].insert(&Definition);
     if (Definition.Kind == FunctionKind::Destructor)
       Destroyers[Definition.Record].insert(&Definition);
     for (const FunctionFlow::Step &Each : Flow.Steps)
@@ -54,6 +66,8 @@ Owners::Owners(Flows &All) : All(All) {
 
 void Owners::indexReleases(const FunctionFlow &Flow) {
   for (const Event &Each : Flow.Events) {
+    if (Each.Node && Each.Did.Does == Action::Creates)
+      Creations[All.Graph.find(Each.Node)].insert(Flow.Definition);
     bool Frees = Each.Did.Does == Action::Releases;
     if (!Each.Node || (!Frees && Each.Did.Does != Action::Completes))
       continue;
@@ -158,6 +172,50 @@ const Function *Owners::forgetfulTeardownOf(Symbol Field,
           return callsTransitively(All.Linked, *Careful, Only);
         }))
       return Each;
+  return nullptr;
+}
+
+const Function *Owners::forgetfulTwinOf(Symbol Field, const Function *&Careful,
+                                        const Functions &Releasers) const {
+  constexpr size_t LeastFieldsShared = 2;
+  Symbol Record = familyOf(Field);
+  Functions Discard = Discarders.lookup(Record);
+  // A creator's own release and deallocation are for its errors.
+  Functions Creators = Creations.lookup(All.Graph.find(All.nodeOf(Field)));
+  Functions Teardowns = Releasers;
+  Teardowns.set_subtract(Creators);
+  Discard.set_subtract(Creators);
+  if (Creators.empty() || Teardowns.empty() ||
+      !set_is_subset(Teardowns, Discard))
+    return nullptr;
+  DenseSet<Symbol> Others = fieldsNamedBy(*Teardowns.front(), Record);
+  Others.erase(Field);
+  for (const Function *Each : Discard) {
+    Functions Only;
+    Only.insert(Each);
+    auto CallsIt = [&](const Function *Other) {
+      return callsTransitively(All.Linked, *Other, Only);
+    };
+    if (Others.size() >= LeastFieldsShared &&
+        set_is_subset(Others, fieldsNamedBy(*Each, Record)) &&
+        !All.of(*Each).Touches.contains(Field) &&
+        !callsTransitively(All.Linked, *Each, Releasers) &&
+        none_of(Releasers, CallsIt) && none_of(Creators, CallsIt)) {
+      Careful = Teardowns.front();
+      return Each;
+    }
+  }
+  return nullptr;
+}
+
+const Program *Owners::programWithout(const Functions &Releasers,
+                                      const Function &Creator) const {
+  for (const Program &Each : All.Linked.programs())
+    if (!Open.contains(&Each) && Each.Reachable.contains(&Creator) &&
+        none_of(Releasers, [&](const Function *Releaser) {
+          return Each.Reachable.contains(Releaser);
+        }))
+      return &Each;
   return nullptr;
 }
 

@@ -32,6 +32,16 @@ public:
   const facts::Function *forgetfulTeardownOf(facts::Symbol Field,
                                              const Functions &Releasers) const;
 
+  /// A function that mirrors Careful, as an abort does a close, in all but the
+  /// field.
+  const facts::Function *forgetfulTwinOf(facts::Symbol Field,
+                                         const facts::Function *&Careful,
+                                         const Functions &Releasers) const;
+
+  /// An executable that runs Creator and can run none of the releasers.
+  const Program *programWithout(const Functions &Releasers,
+                                const facts::Function &Creator) const;
+
   /// All code that could release what Creator puts in the home is here.
   bool isClosed(facts::Symbol Home, const facts::Function &Creator) const;
 
@@ -47,8 +57,9 @@ private:
   bool AnyOpaque = false;
   llvm::DenseSet<const Program *> Open;
   llvm::DenseMap<NodeId, llvm::SmallVector<facts::Symbol, 1>> Homes;
-  llvm::DenseMap<NodeId, Functions> Releases, Completions;
-  llvm::DenseMap<facts::Symbol, Functions> Destroyers, FamilyReleasers;
+  llvm::DenseMap<NodeId, Functions> Creations, Releases, Completions;
+  llvm::DenseMap<facts::Symbol, Functions> Destroyers, Discarders,
+      FamilyReleasers;
   Functions Finalizers;
 };
 

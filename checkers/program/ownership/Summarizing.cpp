@@ -132,9 +132,34 @@ private:
       Made.MayBeNull |= (Marks & HoldsNull) != 0;
       Made.Always &= !(Marks & HoldsPredefined) && !Made.Array;
     }
-    Made.MayBePredefined |= (Marks & HoldsPredefined) != 0;
+    if (Marks & HoldsPredefined) {
+      Made.Predefined =
+          Made.MayBePredefined ? nullptr : onlyPredefined(Made.Kind);
+      Made.MayBePredefined = true;
+    }
     Made.Array |= Output.At.Depth > 0 && isIndexed(Output);
     Created[Output.At].emplace_back(Made, Creation.Block);
+  }
+
+  /// The one predefined handle of the kind that the function stores or returns.
+  const model::Constant *
+  onlyPredefined(std::optional<model::HandleKind> Kind) const {
+    SmallPtrSet<const model::Constant *, 2> Found;
+    auto Note = [&](ExprId Id) {
+      const model::Constant *Named =
+          In[Id].Kind == ExprKind::Constant
+              ? model::findConstant(In[Id].Name.text())
+              : nullptr;
+      if (Named && Named->Kind == Kind &&
+          Named->Class == model::ConstantClass::PredefinedHandle)
+        Found.insert(Named);
+    };
+    for (const Block &Each : In.Blocks) {
+      for (const Stmt &S : Each.Statements)
+        Note(S.Value);
+      Note(Each.Value);
+    }
+    return Found.size() == 1 ? *Found.begin() : nullptr;
   }
 
   bool isIndexed(const Port &At) const {
@@ -145,10 +170,13 @@ private:
     });
   }
 
-  void describeCreation(ArrayRef<std::pair<Effect, BlockId>> Ways) {
+  void describeCreation(ArrayRef<std::pair<Effect, BlockId>> Ways,
+                        unsigned Marks) {
     Effect Made = Ways.front().first;
     std::vector<BlockId> Blocks, Certain;
     for (const auto &[Each, Block] : Ways) {
+      if (Each.MayBePredefined && Each.Predefined != Made.Predefined)
+        Made.Predefined = Made.MayBePredefined ? nullptr : Each.Predefined;
       for (bool Effect::*Flag :
            {&Effect::Array, &Effect::MayBeNull, &Effect::MayBePredefined,
             &Effect::MayBeCommitted})
@@ -159,6 +187,7 @@ private:
         Certain.push_back(Block);
     }
     Made.Always = isUnavoidable(Certain);
+    Made.MayBeNull |= !Made.Always && (Marks & HoldsNull);
     Flow.Effects.push_back(Made);
     if (Made.Always || In.Blocks.size() * In.Blocks.size() > MaxControlFlowWork)
       return;
@@ -256,7 +285,7 @@ private:
       describeCopies(At, Held);
     }
     if (Creation != Created.end())
-      describeCreation(Creation->second);
+      describeCreation(Creation->second, Own);
     else if ((Own & Written) && At.At.Depth > 0 &&
              At.At.Argument != Slot::Result &&
              ((Own & Replaced) || !(Marks & Released)))
@@ -343,8 +372,13 @@ private:
   }
 
   void findDestroyedRecords() {
+    DenseSet<NodeId> Gone;
+    for (NodeId Memory : std::exchange(Flow.Deallocations, {}))
+      Gone.insert(Graph.find(Memory));
     for (auto [Field, Pointer] : Flow.Accesses) {
       NodeId Object = Graph.knownPointee(Pointer);
+      if (Gone.contains(Object))
+        Flow.Discards.insert(recordOf(Field));
       if ((Graph.marksOf(Object) & Deallocated) && isPrivate(Object) &&
           any_of(Ports,
                  [&](const Port &Each) {

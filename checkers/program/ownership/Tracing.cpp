@@ -4,6 +4,7 @@
 
 #include "checkers/facts/Arithmetic.h"
 #include "checkers/model/Communication.h"
+#include "checkers/program/ownership/Indirect.h"
 
 using namespace llvm;
 using namespace mpilint::facts;
@@ -159,6 +160,12 @@ private:
       Graph.mark(Graph.pointee(Target), Escaped);
   }
 
+  void deallocate(NodeId Memory) {
+    Graph.mark(Memory, Deallocated);
+    if (Memory)
+      Flow.Deallocations.push_back(Memory);
+  }
+
   void noteStatus(ExprId Target) {
     if (In[Target].Kind == ExprKind::Local)
       Flow.Statuses.set(In[Target].Value);
@@ -176,7 +183,7 @@ private:
     case StmtKind::Allocate:
       return;
     case StmtKind::Deallocate:
-      return Graph.mark(objectAt(Values[S.Arguments[0].Value]), Deallocated);
+      return deallocate(objectAt(Values[S.Arguments[0].Value]));
     case StmtKind::Call:
       Call = &S;
       Result = S.Target ? objectAt(Values[S.Target]) : NoNode;
@@ -220,11 +227,28 @@ private:
       Graph.mark(Graph.pointee(Result), Escaped);
   }
 
+  /// As in `if (writing) access = MPI_File_write; ...; access(file, ...)`.
+  bool callMpiThroughPointer() {
+    const Expr &Callee = In[Call->Value];
+    if (Callee.Kind != ExprKind::Load)
+      return false;
+    SmallVector<const model::Call *> Choices = mpiCallsIn(In, Callee.Left);
+    for (const model::Call *Mpi : Choices) {
+      for (const Effect &One : effectsOf(*Mpi).Effects)
+        applyEffect(One, /*Certain=*/false);
+      noteStep(effectsOf(*Mpi), /*Certain=*/false);
+    }
+    Flow.CallsOthers |= !Choices.empty();
+    return !Choices.empty();
+  }
+
   void call() {
     if (Call->From == Origin::Standard)
       hideArguments();
     if (Call->From >= Origin::Inert)
       return hideResult();
+    if (callMpiThroughPointer())
+      return;
     Targets Found = All.Linked.targetsOf(In, *Call);
     Symbol Callee = In.calleeOf(*Call);
     const CallEffects *Known =
@@ -236,12 +260,10 @@ private:
     if (Known) {
       for (const Effect &One : Known->Effects)
         applyEffect(One, /*Certain=*/true);
-      if (Found.Mpi) {
+      if (Found.Mpi)
         markCarried(*Found.Mpi);
-        markNeighbours(*Found.Mpi);
-      } else if (Found.Definitions.empty()) {
+      else if (Found.Definitions.empty())
         hideResult();
-      }
       return noteStep(*Known, /*Certain=*/true);
     }
     for (const Function *Definition : Found.Definitions)
@@ -264,55 +286,10 @@ private:
     if (auto Sent =
             model::communicationOf(Mpi).find(model::Operand::SendBuffer))
       Graph.mark(valueAt({static_cast<int>(*Sent)}).Pointee, Carried);
-    std::optional<unsigned> Made = Mpi.find(model::Role::Creates);
-    if (!Made || Mpi.Parameters[*Made].Kind != model::HandleKind::Keyval)
-      return;
-    for (auto [Parameter, Given] : zip(Mpi.Parameters, Call->Arguments))
-      if (Parameter.Use == model::Role::Callback &&
-          mayReleaseKeyval(In[Given.Value]))
-        Graph.mark(valueAt({static_cast<int>(*Made), 1}).Holder, Carried);
-  }
-
-  /// `MPI_Waitall(2, &pair.first, ...)` also takes the field after it.
-  void markNeighbours(const model::Call &Mpi) {
-    const model::Communication &Means = model::communicationOf(Mpi);
-    auto Requests = Means.find(model::Operand::Requests);
-    auto Counter = Means.find(model::Operand::Count);
-    if (!Requests || !Counter)
-      return;
-    const Expr &First = In[expressionAt({static_cast<int>(*Requests)})];
-    const Expr &Count = In[expressionAt({static_cast<int>(*Counter)})];
-    const Record *Type = First.Kind == ExprKind::Field
-                             ? All.Linked.findRecord(recordOf(First.Name))
-                             : nullptr;
-    if (!Type || Count.Kind != ExprKind::Integer || Count.Value < 2)
-      return;
-    ArrayRef<Symbol> Rest =
-        ArrayRef(Type->Fields).drop_until([&](Symbol Field) {
-          return Field == First.Name;
-        });
-    for (Symbol Field : Rest.take_front(Count.Value))
-      if (Field != First.Name)
-        Graph.mark(All.nodeOf(Field), Carried);
-  }
-
-  bool mayReleaseKeyval(const Expr &Callback) const {
-    const Function *Definition =
-        Callback.Kind == ExprKind::Function
-            ? All.Linked.resolve(Callback.Name, All.Linked.unitOf(In))
-            : nullptr;
-    auto Releases = [](const Function *Code) {
-      return any_of(Code->Expressions, [](const Expr &E) {
-        const model::Call *Mpi = E.Kind == ExprKind::Function
-                                     ? model::findCall(E.Name.text())
-                                     : nullptr;
-        auto Index = Mpi ? Mpi->find(model::Role::Releases) : std::nullopt;
-        return Index &&
-               Mpi->Parameters[*Index].Kind == model::HandleKind::Keyval;
-      });
-    };
-    return Definition && (Releases(Definition) ||
-                          any_of(All.Linked.calleesOf(*Definition), Releases));
+    if (auto Keyval = keyvalOfReleasingCallback(All.Linked, In, *Call, Mpi))
+      Graph.mark(valueAt({static_cast<int>(*Keyval), 1}).Holder, Carried);
+    for (Symbol Field : neighboursTaken(All.Linked, In, *Call, Mpi))
+      Graph.mark(All.nodeOf(Field), Carried);
   }
 
   void noteStep(const CallEffects &Callee, bool Certain) {
@@ -359,7 +336,7 @@ private:
   void applyLink(const Link &Each) {
     NodeId Node = valueAt(Each.At).Holder;
     if (Each.Way == Link::Deallocates)
-      return Graph.mark(Node, Deallocated);
+      return deallocate(Node);
     touch(expressionAt(Each.At));
     if (Each.Way == Link::In)
       return Graph.connect(Node, Each.Node);

@@ -55,3 +55,15 @@ void replaced_by_a_callee(void) {
   widen(&type);
   MPI_Type_free(&type);
 }
+
+void through_a_pointer(int *cells, int standard, int (*given)()) {
+  MPI_Datatype row, column;
+  int (*send)(const void *, int, MPI_Datatype, int, int, MPI_Comm) = MPI_Ssend;
+  if (standard)
+    send = MPI_Send;
+  // CHECK: calls.c:[[@LINE+1]]:3: warning: datatype 'row' is never freed
+  MPI_Type_dup(MPI_INT, &row);
+  send(cells, 1, row, MPI_PROC_NULL, 0, MPI_COMM_WORLD);
+  MPI_Type_dup(MPI_INT, &column);
+  given(cells, 1, column, MPI_PROC_NULL, 0, MPI_COMM_WORLD);
+}
