@@ -158,19 +158,20 @@ static void meet(void) {
 #define ENVELOPE ((struct envelope){number_of(c), peer, tag, site, 0})
 #define TRANSFER int n, MPI_Datatype t, int peer, int tag, MPI_Comm c
 
+/* Sends are buffered, since MPICH blocks in one that a rank makes to itself. */
 int MPI_Send(const void *b, TRANSFER) {
   announce(ENVELOPE);
-  return PMPI_Send(b, n, t, peer, tag, c);
+  return PMPI_Bsend(b, n, t, peer, tag, c);
 }
 
 int MPI_Isend(const void *b, TRANSFER, MPI_Request *q) {
   announce(ENVELOPE);
-  return PMPI_Isend(b, n, t, peer, tag, c, q);
+  return PMPI_Ibsend(b, n, t, peer, tag, c, q);
 }
 
 int MPI_Send_init(const void *b, TRANSFER, MPI_Request *q) {
   planned = ENVELOPE;
-  return PMPI_Send_init(b, n, t, peer, tag, c, q);
+  return PMPI_Bsend_init(b, n, t, peer, tag, c, q);
 }
 
 int MPI_Start(MPI_Request *q) {
@@ -282,6 +283,8 @@ int main(int argc, char **argv) {
     pthread_condattr_setpshared(&changed, PTHREAD_PROCESS_SHARED);
     pthread_cond_init(&board->changed, &changed);
   }
+  static char buffer[MAX_RANKS * MAX_MESSAGES * (MPI_BSEND_OVERHEAD + 8)];
+  MPI_Buffer_attach(buffer, sizeof buffer);
   MPI_Barrier(MPI_COMM_WORLD);
   judge_all(ranks);
   MPI_Barrier(MPI_COMM_WORLD);
