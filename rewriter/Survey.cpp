@@ -23,7 +23,9 @@ public:
           store(*Each->getInit(), *Each->getInit(), {Each->getMember()});
     forEachWithin(&Flow.Body, [&](const Stmt &Part) { read(Part); });
     Notes.Released |= Releases;
-    if (Initializes && !Releases)
+    Notes.Shared |= IsCopied;
+    // After a free through a copy, the constant only marks it as gone.
+    if (Initializes && !Releases && !(IsCopied && ReleasesAny))
       Notes.Initializers.insert(
           Constructor ? Symbol() : Unit.Names.symbolOf(Flow.Function));
     // A move takes the handle from another object, and resets that one.
@@ -44,7 +46,7 @@ private:
       OwnerUse Into = mine(ownerOf(Sets->getLHS()));
       if (Into && (Into.Index || !isArrayOfHandles(Sets->getType())))
         store(*Sets->getRHS(), Part, Into);
-      Notes.Shared |= !Into && mine(ownerOf(Sets->getRHS()));
+      IsCopied |= !Into && mine(ownerOf(Sets->getRHS()));
     } else if (const auto *List = dyn_cast<InitListExpr>(&Part)) {
       if (const RecordDecl *Record = List->getType()->getAsRecordDecl())
         for (auto [Field, Value] : llvm::zip(Record->fields(), List->inits()))
@@ -52,7 +54,7 @@ private:
             store(*Value, Part, {Field});
     } else if (isa<DeclStmt, ReturnStmt>(Part)) {
       for (const Stmt *Value : Part.children())
-        Notes.Shared |= bool(mine(ownerOf(dyn_cast_or_null<Expr>(Value))));
+        IsCopied |= bool(mine(ownerOf(dyn_cast_or_null<Expr>(Value))));
     } else if (std::optional<CallView> Call = Unit.viewOf(Part)) {
       read(*Call, Part);
     }
@@ -63,6 +65,8 @@ private:
   }
 
   void read(const CallView &Call, const Stmt &Part) {
+    for (const program::Effect &One : Call.effects())
+      ReleasesAny |= One.Does == Action::Releases;
     for (const program::Effect &One : Call.effects())
       if (OwnerUse Into = mine(ownerOf(Call, One))) {
         if (One.Does == Action::Creates)
@@ -157,6 +161,7 @@ private:
   OwnerNotes &Notes;
   const FlowGraph &Flow;
   UnitView &Unit;
+  bool IsCopied = false, ReleasesAny = false;
   bool Releases = false, Initializes = false, TakesFromOther = false;
   std::set<std::pair<const VarDecl *, const Stmt *>> Followed;
 };

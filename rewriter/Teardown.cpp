@@ -301,11 +301,13 @@ private:
       return Problem;
     if (SiblingTested)
       When.Excluded.insert(nullOf(Leaked.Kind));
-    if (!Notes.Borrows && (!Conditional || Initialized || Proved))
+    std::optional<report::Edit> Null =
+        initializerFor(*Declared, Leaked.Kind, Flow);
+    // A global starts as zero, which is not the null handle, and the function
+    // that sets it may not have run.
+    if (!Notes.Borrows && (!Conditional || (Initialized && !Null) || Proved))
       return llvm::Error::success();
-    if (std::optional<report::Edit> Null =
-            initializerFor(*Declared, Leaked.Kind, Flow);
-        Null && !Notes.Borrows) {
+    if (Null && !Notes.Borrows) {
       Result.Edits.insert(*Null);
       When.Excluded.insert(nullOf(Leaked.Kind));
     } else if (Told) {

@@ -57,3 +57,10 @@ foreach(library ${MPILINT_MPI_LIBRARIES})
   add_dependencies(mpilint-shims ${target})
   install(TARGETS ${target} LIBRARY DESTINATION lib/mpilint)
 endforeach()
+
+# Never built: it gives editors and clang-tidy a command for each of the files.
+list(GET MPILINT_MPI_LIBRARIES 0 library)
+add_library(mpilint_shim_sources OBJECT EXCLUDE_FROM_ALL ${shim})
+target_compile_options(mpilint_shim_sources PRIVATE
+                       ${MPILINT_${library}_INCLUDE_FLAGS} -DOMPI_SKIP_MPICXX -DMPICH_SKIP_MPICXX)
+target_link_libraries(mpilint_shim_sources PRIVATE mpilint_census)

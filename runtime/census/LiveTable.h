@@ -11,6 +11,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 namespace mpilint::runtime {
 
@@ -69,7 +70,7 @@ public:
     }
     if (--Chosen.Count)
       return Chosen;
-    std::optional<Creation> Ended = std::move(Chosen);
+    std::optional<Creation> Ended = std::exchange(Chosen, {});
     if (Same->Others.empty()) {
       Values.erase(Value);
       return Ended;

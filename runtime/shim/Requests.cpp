@@ -211,6 +211,8 @@ void Completion::findWatches(MPI_Status *&Statuses, int Room) {
       (Extra ? *Extra : Extra.emplace()).Watches.emplace_back(Index, *Found);
   if (!Extra || Extra->Watches.empty())
     return;
+  // MPI does not say that these two are equal.
+  // NOLINTNEXTLINE(misc-redundant-expression)
   if (Statuses == MPI_STATUS_IGNORE || Statuses == MPI_STATUSES_IGNORE) {
     Extra->Statuses.resize(Room);
     Statuses = Extra->Statuses.data();

@@ -9,6 +9,7 @@
 #include "runtime/shim/Job.h"
 #include "runtime/shim/Modules.h"
 
+#include <algorithm>
 #include <csignal>
 #include <fcntl.h>
 #include <filesystem>

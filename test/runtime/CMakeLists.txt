@@ -5,7 +5,7 @@ endif()
 
 file(GLOB tests CONFIGURE_DEPENDS *Test.cpp)
 add_executable(mpilint-runtime-tests ${tests})
-set_target_properties(mpilint-runtime-tests PROPERTIES UNITY_BUILD ON
+set_target_properties(mpilint-runtime-tests PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(mpilint-runtime-tests PRIVATE mpilint_census GTest::gtest_main)
 add_test(NAME runtime COMMAND mpilint-runtime-tests

@@ -54,7 +54,7 @@ TEST(Suppressions, ReadsAFileAsEditorsSaveIt) {
 
 TEST(Suppressions, NamesWhatIsWrong) {
   using namespace std::string_literals;
-  for (auto [Text, Cause] :
+  for (const auto &[Text, Cause] :
        {std::pair(""s, "1: the file must start"),
         {"handle-leak:f", "1: the file must start"},
         {"version: 1\nleak:f", "2: 'leak' is not a rule"},

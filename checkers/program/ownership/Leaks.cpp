@@ -67,15 +67,15 @@ public:
     if (any_of(Releasers, [&](const Function *Each) {
           return Known.runTogether(In, *Each);
         })) {
-      bool Leaks = Home && !(Marks & (Escaped | Carried)) &&
-                   isForgotten(Releasers, Homeless);
-      return {Leaks ? Outcome::Reported : Outcome::Proved, ""};
+      return {Home && isForgotten(Releasers, Homeless) ? Outcome::Reported
+                                                       : Outcome::Proved,
+              ""};
     }
     NeverRun = Releasers.empty() ? nullptr : Releasers.front();
     if ((Marks & (Escaped | Carried)) || Homeless)
       return {Outcome::LostToUnknown, "it reaches code that is not analysed"};
     if ((Marks & HandedOut) && !Known.isSealed(In) &&
-        (!Teardown || isHandedOutHere()))
+        (!Teardown || (isHandedOutHere() && !(Direct && isKeptInGlobal()))))
       return {Outcome::LostToUnknown, "callers outside the analysis get it"};
     for (Symbol Each : Homes)
       if (!Known.isClosed(Each, In))
@@ -148,14 +148,18 @@ public:
 private:
   /// Something releases it, but one program or one teardown does not.
   bool isForgotten(const Functions &Releasers, bool Homeless) {
-    if (!Homeless && (Forgetful = Known.programWithout(Releasers, In))) {
+    bool InSight = !(Marks & (Escaped | Carried));
+    if (InSight && !Homeless &&
+        (Forgetful = Known.programWithout(Releasers, In))) {
       NeverRun = Releasers.front();
       return true;
     }
     Careful = Releasers.front();
-    Teardown = Homes.size() == 1 ? Known.forgetfulTeardownOf(Home, Releasers)
-                                 : nullptr;
-    if (!Teardown && !Homeless)
+    Teardown = InSight && Homes.size() == 1
+                   ? Known.forgetfulTeardownOf(Home, Releasers)
+                   : nullptr;
+    // That its twin frees the field shows that no unknown code does.
+    if (!Teardown)
       Teardown = Known.forgetfulTwinOf(Home, Careful, Releasers);
     return Teardown;
   }

@@ -43,7 +43,7 @@ Owners::Owners(Flows &All) : All(All) {
   for (const FunctionFlow &Flow : All.Functions) {
     const Function &Definition = *Flow.Definition;
     AnyOpaque |= Definition.Opaque;
-    indexReleases(Flow);
+    indexEvents(Flow);
     for (Symbol Record : Flow.Destroys)
       Destroyers[Record].insert(&Definition);
     for (Symbol Record : Flow.Discards)
@@ -64,20 +64,27 @@ Owners::Owners(Flows &All) : All(All) {
       Open.insert(&Each);
 }
 
-void Owners::indexReleases(const FunctionFlow &Flow) {
+void Owners::indexEvents(const FunctionFlow &Flow) {
   for (const Event &Each : Flow.Events) {
-    if (Each.Node && Each.Did.Does == Action::Creates)
-      Creations[All.Graph.find(Each.Node)].insert(Flow.Definition);
-    bool Frees = Each.Did.Does == Action::Releases;
-    if (!Each.Node || (!Frees && Each.Did.Does != Action::Completes))
+    if (!Each.Node)
       continue;
-    (Frees ? Releases : Completions)[All.Graph.find(Each.Node)].insert(
-        Flow.Definition);
-    if (Frees && Each.Did.On.Argument != Slot::Result)
-      if (Symbol Home =
-              homeIn(*Flow.Definition,
-                     Each.Call->Arguments[Each.Did.On.Argument].Value))
+    NodeId Node = All.Graph.find(Each.Node);
+    Symbol Home =
+        Each.Did.On.Argument == Slot::Result
+            ? Symbol()
+            : homeIn(*Flow.Definition,
+                     Each.Call->Arguments[Each.Did.On.Argument].Value);
+    if (Each.Did.Does == Action::Completes) {
+      Completions[Node].insert(Flow.Definition);
+    } else if (Each.Did.Does == Action::Creates) {
+      Creations[Node].insert(Flow.Definition);
+      if (Home)
+        FamilyCreators[familyOf(Home)].insert(Flow.Definition);
+    } else if (Each.Did.Does == Action::Releases) {
+      Releases[Node].insert(Flow.Definition);
+      if (Home)
         FamilyReleasers[familyOf(Home)].insert(Flow.Definition);
+    }
   }
 }
 
@@ -134,6 +141,12 @@ const Function *Owners::teardownOf(Symbol Home, const Function &Creator) const {
   Functions Release = FamilyReleasers.lookup(Family);
   Functions Both = Destroy;
   Both.remove_if([&](const Function *Each) { return !Release.contains(Each); });
+  // What frees a sibling only to make another, or after its own use, ends
+  // nothing.
+  Functions Create = FamilyCreators.lookup(Family);
+  Release.remove_if([&](const Function *Each) {
+    return Create.contains(Each) && Each->Kind != FunctionKind::Main;
+  });
   for (const Functions *Candidates : {&Both, &Destroy, &Release})
     for (const Function *Each : *Candidates)
       if ((Each != &Creator || Creator.Kind == FunctionKind::Main) &&

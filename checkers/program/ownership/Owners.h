@@ -51,15 +51,15 @@ public:
 private:
   /// A field's record, or the file that defines a global.
   facts::Symbol familyOf(facts::Symbol Home) const;
-  void indexReleases(const FunctionFlow &Flow);
+  void indexEvents(const FunctionFlow &Flow);
 
   Flows &All;
   bool AnyOpaque = false;
   llvm::DenseSet<const Program *> Open;
   llvm::DenseMap<NodeId, llvm::SmallVector<facts::Symbol, 1>> Homes;
   llvm::DenseMap<NodeId, Functions> Creations, Releases, Completions;
-  llvm::DenseMap<facts::Symbol, Functions> Destroyers, Discarders,
-      FamilyReleasers;
+  llvm::DenseMap<facts::Symbol, Functions> Destroyers, Discarders;
+  llvm::DenseMap<facts::Symbol, Functions> FamilyCreators, FamilyReleasers;
   Functions Finalizers;
 };
 

@@ -55,3 +55,20 @@ int main(int argc, char **argv) {
   MPI_Info_free(&hints);
   MPI_Finalize();
 }
+
+static MPI_Datatype cached_pair = MPI_DATATYPE_NULL, cached_triple = MPI_DATATYPE_NULL;
+
+MPI_Datatype pair_type(void) {
+  if (cached_pair == MPI_DATATYPE_NULL)
+    MPI_Type_contiguous(2, MPI_INT, &cached_pair);
+  return cached_pair;
+}
+
+MPI_Datatype triple_type(void) {
+  if (cached_triple == MPI_DATATYPE_NULL)
+    // CHECK: owners.c:[[@LINE+1]]:5: warning: datatype 'cached_triple' is never freed
+    MPI_Type_contiguous(3, MPI_INT, &cached_triple);
+  return cached_triple;
+}
+
+void drop_caches(void) { MPI_Type_free(&cached_pair); }

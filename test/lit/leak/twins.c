@@ -7,7 +7,7 @@
 struct stream {
   MPI_Comm comm;
   char *name, *buffer;
-  void (*flush)(void);
+  void (*flush)(MPI_Comm);
 };
 static struct stream *table[8];
 
@@ -24,7 +24,7 @@ int stream_open(int id) {
 
 void stream_close(int id) {
   struct stream *s = table[id];
-  s->flush();
+  s->flush(s->comm);
   MPI_Comm_free(&s->comm);
   free(s->name);
   free(s->buffer);
@@ -33,7 +33,7 @@ void stream_close(int id) {
 
 void stream_abort(int id) {
   struct stream *s = table[id];
-  s->flush();
+  s->flush(MPI_COMM_NULL);
 #ifdef CAREFUL
   MPI_Comm_free(&s->comm);
 #endif
