@@ -108,6 +108,12 @@ facts::Symbol recordOf(facts::Symbol Field);
 /// The field or global that an expression is, points to, or is an element of.
 facts::Symbol homeIn(const facts::Function &In, facts::ExprId Id);
 
+/// An element of an array, unless it is written `p[0]`, which is `*p`.
+inline bool isLaterElement(const facts::Function &In, const facts::Expr &E) {
+  return E.Kind == facts::ExprKind::Index &&
+         (In[E.Right].Kind != facts::ExprKind::Integer || In[E.Right].Value);
+}
+
 /// Adds a function's statements to the graph.
 void trace(Flows &All, FunctionFlow &Flow);
 

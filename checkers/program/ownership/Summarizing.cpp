@@ -165,7 +165,7 @@ private:
   bool isIndexed(const Port &At) const {
     return any_of(In.Expressions, [&](const Expr &E) {
       const Expr &Base = In[In[E.Left].Left];
-      return E.Kind == ExprKind::Index && Base.Kind == ExprKind::Local &&
+      return isLaterElement(In, E) && Base.Kind == ExprKind::Local &&
              Base.Value == At.At.Argument;
     });
   }

@@ -355,7 +355,7 @@ private:
       return;
     Value Subject = valueAt(One.On);
     One.Always &= Certain;
-    One.Array |= One.On.Depth > 0 && In[Given].Kind == ExprKind::Index;
+    One.Array |= One.On.Depth > 0 && isLaterElement(In, In[Given]);
     if (One.Does != Action::Uses)
       touch(Given);
     switch (One.Does) {
