@@ -16,7 +16,9 @@ std::shared_ptr<CompilerInvocation> makeInvocation(DiagnosticsEngine &Errors) {
       // their values, and sweeping them up would be most of the cost.
       "-analyzer-purge=none", "-analyzer-max-loop", "256",
       "-analyzer-disable-retry-exhausted", "-analyzer-inline-max-stack-depth",
-      "16"};
+      "16",
+      // Without this, Clang 20 and later never assume a third pass of a loop.
+      "-analyzer-config", "widen-loops=true"};
   for (const char *Setting :
        {"ipa=inlining", "eagerly-assume=false", "faux-bodies=false",
         "c++-container-inlining=true", "max-times-inline-large=100000",

@@ -79,7 +79,9 @@ ExprId FunctionLowering::call(const CallExpr &E, ExprId Target) {
   if (!Target && New.Size && &E != Discarded)
     Target = Out.temporary(New.Size);
   New.Target = Target;
-  moveTo(E.getBeginLoc());
+  // Since Clang 21, CallExpr::getBeginLoc skips the left operand of an
+  // operator.
+  moveTo(E.getSourceRange().getBegin());
   emitCall(std::move(New), Call.Callee);
   return Out.load(Target, sizeOf(E));
 }
