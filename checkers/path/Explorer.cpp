@@ -121,34 +121,31 @@ bool mayLeak(const PathState &Path) {
   return false;
 }
 
-/// One for the value of each variable that the conditions ahead test.
-SmallVector<uint64_t> valueFeatures(const PathState &Path,
-                                    const FunctionShape &Shape,
-                                    const CFGBlock &Block) {
-  SmallVector<uint64_t> Features;
+/// Adds one for the value of each variable that the conditions ahead test.
+void addValueFeatures(const PathState &Path, const StackFrameContext &Frame,
+                      const FunctionShape &Shape, const CFGBlock &Block,
+                      SmallVectorImpl<uint64_t> &Features) {
   for (const VarDecl *Variable : Shape.decisiveVariablesAt(Block)) {
-    SVal Value = Path.read(Path.state()->getRegion(Variable, Path.frame()));
+    SVal Value = Path.read(Path.state()->getRegion(Variable, &Frame));
     const llvm::APSInt *Number = Value.getAsInteger();
     Features.push_back(llvm::hash_combine(
         Variable, Number != nullptr,
         Number ? std::clamp<int64_t>(Number->tryExtValue().value_or(0), -2, 8)
                : 0));
   }
-  return Features;
 }
 
-/// One for each assumption about what the conditions ahead test.
-SmallVector<uint64_t> assumptionFeatures(const PathState &Path,
-                                         const FunctionShape &Shape,
-                                         const CFGBlock &Block) {
-  SmallVector<uint64_t> Features;
+/// Adds one for each assumption about what the conditions ahead test.
+void addAssumptionFeatures(const PathState &Path,
+                           const StackFrameContext &Frame,
+                           const FunctionShape &Shape, const CFGBlock &Block,
+                           SmallVectorImpl<uint64_t> &Features) {
   unsigned Count = 0;
   for (const Step *Past = Path.lastStep(); Past && Count < StepsRemembered;
        Past = Past->Previous, ++Count)
     if ((Past->What == Step::AssumesTrue || Past->What == Step::AssumesFalse) &&
-        Past->Frame == Path.frame() && Shape.isTestedAgain(*Past->At, Block))
+        Past->Frame == &Frame && Shape.isTestedAgain(*Past->At, Block))
       Features.push_back(llvm::hash_combine(Past->At, Past->What));
-  return Features;
 }
 
 } // namespace
@@ -169,9 +166,16 @@ const FunctionShape &Explorer::shapeOf(const StackFrameContext &Frame) {
 
 bool Explorer::bringsNews(const PathState &Path, const CFGBlock &Block) {
   uint64_t Point = hashOfPoint(Path, Block);
-  const FunctionShape &Shape = shapeOf(*Path.frame());
-  SmallVector<uint64_t> Values = valueFeatures(Path, Shape, Block);
-  SmallVector<uint64_t> Assumptions = assumptionFeatures(Path, Shape, Block);
+  SmallVector<uint64_t> Values, Assumptions;
+  // A join in a callee must not merge paths that its callers tell apart.
+  const StackFrameContext *Frame = Path.frame();
+  for (const CFGBlock *At = &Block; At;) {
+    addValueFeatures(Path, *Frame, shapeOf(*Frame), *At, Values);
+    addAssumptionFeatures(Path, *Frame, shapeOf(*Frame), *At, Assumptions);
+    At = Frame->getCallSiteBlock();
+    if (At)
+      Frame = Frame->getParent()->getStackFrame();
+  }
   bool News = false;
   for (auto [Hash, AtStake] : handleFeatures(Path)) {
     // The shifts keep clear of the tables' reserved keys.

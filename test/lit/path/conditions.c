@@ -136,3 +136,33 @@ void others_forget_the_group(MPI_Group some) {
   MPI_Group_free(&all);
   MPI_Comm_free(&comm);
 }
+
+static int peers_of(MPI_Comm comm, const int *given) {
+  int size;
+  MPI_Comm_size(comm, &size);
+  if (given)
+    size = *given;
+  return size;
+}
+
+void callee_joins_between_tests(int root, const int *given, int *cell) {
+  MPI_Datatype first, other, whole, part;
+  if (root)
+    *cell = 1;
+  int peers = peers_of(MPI_COMM_WORLD, given);
+  if (root) {
+    // CHECK: conditions.c:[[@LINE+1]]:5: warning: datatype 'first' is not freed on every path
+    MPI_Type_contiguous(peers, MPI_INT, &first);
+    MPI_Type_contiguous(peers, MPI_INT, &whole);
+    MPI_Type_free(&whole);
+    if (*given)
+      MPI_Type_free(&first);
+  } else {
+    // CHECK: conditions.c:[[@LINE+1]]:5: warning: datatype 'other' is not freed on every path
+    MPI_Type_contiguous(peers, MPI_INT, &other);
+    MPI_Type_contiguous(peers, MPI_INT, &part);
+    MPI_Type_free(&part);
+    if (*cell)
+      MPI_Type_free(&other);
+  }
+}
