@@ -33,6 +33,10 @@ struct Record {
   std::vector<Symbol> Reaches;
 };
 
+inline Symbol recordOf(Symbol Field) {
+  return Symbol(Field.text().rsplit("::").first);
+}
+
 /// `__attribute__((annotate("mpilint:releases")))` on a declaration.
 struct Annotation {
   Symbol Function;

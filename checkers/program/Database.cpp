@@ -44,6 +44,7 @@ Database::Database(ArrayRef<Unit> Units, View Extent)
     : Units(Units), Extent(Extent) {
   for (const Unit &Facts : Units)
     index(Facts);
+  Tables = FunctionTables(*this);
   for (const Function *Caller : Order)
     connect(*Caller);
   sortCalleesFirst();
@@ -130,7 +131,7 @@ Targets Database::targetsOf(const Function &Caller, const Stmt &Call) const {
 }
 
 void Database::connect(const Function &Caller) {
-  SmallSetVector<const Function *, 8> Callees, Mentioned;
+  SmallSetVector<const Function *, 8> Callees, Mentioned, Needed;
   SmallSetVector<const Unit *, 4> DataHomes;
   std::vector<bool> IsCallee(Caller.Expressions.size());
   bool CallsUnseen = Caller.Opaque;
@@ -144,6 +145,9 @@ void Database::connect(const Function &Caller) {
         Targets Found = targetsOf(Caller, S);
         Callees.insert(Found.Definitions.begin(), Found.Definitions.end());
         CallsUnseen |= Found.Unseen && Caller.calleeOf(S);
+        Needed.insert(Found.Definitions.begin(), Found.Definitions.end());
+        for (const Function *Held : Tables.targetsOf(Caller, S))
+          Needed.insert(Held);
       }
   for (auto [Id, E] : enumerate(Caller.Expressions)) {
     if (E.Kind == ExprKind::Global) {
@@ -169,6 +173,7 @@ void Database::connect(const Function &Caller) {
       Mentioned.insert(Entry->second.begin(), Entry->second.end());
   Node &Own = Nodes[&Caller];
   Own.Callees.assign(Callees.begin(), Callees.end());
+  Own.Needed.assign(Needed.begin(), Needed.end());
   Own.Mentioned.assign(Mentioned.begin(), Mentioned.end());
   Own.DataHomes.assign(DataHomes.begin(), DataHomes.end());
   Own.CallsUnseen = CallsUnseen;
@@ -195,7 +200,7 @@ void Database::sortCalleesFirst() {
       Stack.emplace_back(Root, 0);
     while (!Stack.empty()) {
       auto &[Top, Next] = Stack.back();
-      ArrayRef<const Function *> Callees = calleesOf(*Top);
+      ArrayRef<const Function *> Callees = Nodes[Top].Needed;
       if (Next == Callees.size()) {
         Sorted.push_back(Top);
         Stack.pop_back();

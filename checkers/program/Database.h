@@ -6,6 +6,7 @@
 
 #include "checkers/facts/Unit.h"
 #include "checkers/model/Calls.h"
+#include "checkers/program/FunctionTables.h"
 
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/SetVector.h"
@@ -60,6 +61,7 @@ public:
                                  const facts::Unit &From) const;
   Targets targetsOf(const facts::Function &Caller,
                     const facts::Stmt &Call) const;
+  const FunctionTables &tables() const { return Tables; }
 
   /// Functions that call it by name, or through a virtual call.
   llvm::ArrayRef<const facts::Function *>
@@ -83,6 +85,8 @@ private:
     std::vector<const facts::Function *> Callers;
     std::vector<const facts::Function *> Callees;
     std::vector<const facts::Function *> Mentioned;
+    /// Its callees, and those that it calls through tables.
+    std::vector<const facts::Function *> Needed;
     /// The units that define the globals that it names.
     std::vector<const facts::Unit *> DataHomes;
     bool AddressTaken = false;
@@ -116,6 +120,7 @@ private:
   llvm::DenseSet<facts::Symbol> Declared;
   llvm::DenseSet<const facts::Unit *> UnitsWithMain;
   std::vector<Program> Programs;
+  FunctionTables Tables;
 };
 
 } // namespace mpilint::program

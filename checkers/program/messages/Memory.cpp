@@ -1,5 +1,7 @@
 #include "checkers/program/messages/Memory.h"
 
+#include "checkers/facts/Unit.h"
+
 namespace mpilint::program::messages {
 namespace {
 
@@ -14,8 +16,7 @@ bool isUniform(const Cell &Of) {
 }
 
 bool areSiblings(Symbol A, Symbol B) {
-  return A && B && A != B &&
-         A.text().rsplit("::").first == B.text().rsplit("::").first;
+  return A && B && A != B && facts::recordOf(A) == facts::recordOf(B);
 }
 
 /// Whether an access of unknown offset, through a field, may touch the cell.

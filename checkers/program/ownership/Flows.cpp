@@ -48,10 +48,6 @@ void Flows::expose(Symbol Root) {
   }
 }
 
-Symbol recordOf(Symbol Field) {
-  return Symbol(Field.text().rsplit("::").first);
-}
-
 Symbol homeIn(const Function &In, ExprId Id) {
   while (In[Id].Kind == ExprKind::Load || In[Id].Kind == ExprKind::Index ||
          In[Id].Kind == ExprKind::Unary)

@@ -102,9 +102,6 @@ private:
   llvm::DenseSet<facts::Symbol> Exposed;
 };
 
-/// The record that a field belongs to.
-facts::Symbol recordOf(facts::Symbol Field);
-
 /// The field or global that an expression is, points to, or is an element of.
 facts::Symbol homeIn(const facts::Function &In, facts::ExprId Id);
 

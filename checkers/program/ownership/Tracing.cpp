@@ -242,12 +242,35 @@ private:
     return !Choices.empty();
   }
 
+  /// As in `driver->put(type)`. Functions that differ in what they create are
+  /// no one interface, and the caller may know which of them it gets.
+  bool callThroughTable() {
+    ArrayRef<const Function *> Held = All.Linked.tables().targetsOf(In, *Call);
+    auto Creations = [&](const Function *Each) {
+      SmallVector<Slot, 2> Slots;
+      for (const Effect &One : All.of(*Each).Effects)
+        if (One.Does == Action::Creates)
+          Slots.push_back(One.On);
+      return Slots;
+    };
+    if (Held.empty() || any_of(Held, [&](const Function *Each) {
+          return !All.of(*Each).Summarized ||
+                 Creations(Each) != Creations(Held.front());
+        }))
+      return false;
+    for (const Function *Each : Held)
+      enter(All.of(*Each), /*Certain=*/Held.size() == 1);
+    // The call graph has no edge along which to list what they touch.
+    Flow.CallsOthers = Flow.Summary.TouchesAnything = true;
+    return true;
+  }
+
   void call() {
     if (Call->From == Origin::Standard)
       hideArguments();
     if (Call->From >= Origin::Inert)
       return hideResult();
-    if (callMpiThroughPointer())
+    if (callMpiThroughPointer() || callThroughTable())
       return;
     Targets Found = All.Linked.targetsOf(In, *Call);
     Symbol Callee = In.calleeOf(*Call);
