@@ -293,7 +293,8 @@ Outcomes applyEffects(PathState Path, const CallSite &Call) {
     for (const Effect &One : Each(Does))
       touch(Path, Call, One);
   for (const Effect &One : Each(Action::Adopts))
-    adopt(Path, Call, One.On);
+    if (!One.OnlyRemembers || !Path.find(Call.valueOf(Path, One.On)))
+      adopt(Path, Call, One.On);
   for (const Effect &One : Each(Action::Copies)) {
     adopt(Path, Call, One.On);
     forgetArgument(Path, Call, One.To.Argument);

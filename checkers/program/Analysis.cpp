@@ -29,16 +29,34 @@ void markExits(Flows &All) {
   }
 }
 
-/// Lists, for each function, the homes of handles that a call of it may touch.
-void collectTouches(Flows &All, const Owners &Known) {
-  constexpr size_t MaxTouches = 256;
+/// The nodes that may hold a handle which the project creates or releases.
+SetVector<NodeId> findHandles(Flows &All) {
   std::vector<NodeId> Handles;
   for (const FunctionFlow &Flow : All.Functions)
     for (const Event &Each : Flow.Events)
       if (Each.Node && Each.Did.Does != Action::Uses)
         Handles.push_back(Each.Node);
+  return All.Graph.reach(Handles);
+}
+
+/// A function that stores its argument has not always taken it over.
+void findRemembering(Flows &All, const Owners &Known,
+                     const SetVector<NodeId> &Handles) {
+  for (FunctionFlow &Flow : All.Functions)
+    for (const Link &Each : Flow.Links)
+      if (Each.Way == Link::In && Each.At.Depth == 0 &&
+          Handles.contains(All.Graph.find(Each.Node)) &&
+          Known.isDeadEnd(Each.Node, *Flow.Definition))
+        for (Effect &One : Flow.Summary.Effects)
+          One.OnlyRemembers |= One.Does == Action::Adopts && One.On == Each.At;
+}
+
+/// Lists, for each function, the homes of handles that a call of it may touch.
+void collectTouches(Flows &All, const Owners &Known,
+                    const SetVector<NodeId> &Handles) {
+  constexpr size_t MaxTouches = 256;
   DenseSet<Symbol> Homes;
-  for (NodeId Node : All.Graph.reach(Handles))
+  for (NodeId Node : Handles)
     Homes.insert(Known.homesOf(Node).begin(), Known.homesOf(Node).end());
 
   for (FunctionFlow &Flow : All.Functions) {
@@ -162,7 +180,9 @@ void analyzeOwnership(const Database &Linked, const Options &Settings,
   Flows All(Linked, Declared, Outside);
   markExits(All);
   Owners Known(All);
-  collectTouches(All, Known);
+  SetVector<NodeId> Handles = findHandles(All);
+  collectTouches(All, Known, Handles);
+  findRemembering(All, Known, Handles);
   auto Runs = findRepetition(Linked);
 
   // The analyzer follows calls, so it must know of leaks in callees too.

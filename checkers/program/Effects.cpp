@@ -59,9 +59,9 @@ CallEffects translate(const model::Call &Call) {
 }
 
 constexpr bool Effect::*EffectFlags[] = {
-    &Effect::Always,          &Effect::Array,       &Effect::MayBeNull,
-    &Effect::MayBePredefined, &Effect::NeedsCommit, &Effect::MayBeCommitted,
-    &Effect::Persistent};
+    &Effect::Always,          &Effect::Array,        &Effect::MayBeNull,
+    &Effect::MayBePredefined, &Effect::NeedsCommit,  &Effect::MayBeCommitted,
+    &Effect::Persistent,      &Effect::OnlyRemembers};
 
 /// A row of small numbers: the action, both slots, the kind, the predefined
 /// handle, then the flags.

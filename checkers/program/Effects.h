@@ -55,6 +55,9 @@ struct Effect {
   bool NeedsCommit = false;
   bool MayBeCommitted = false;
   bool Persistent = false;
+  /// With Adopts: nothing releases the copy that is kept, so the caller must
+  /// still release its own, but not while the copy may be in use.
+  bool OnlyRemembers = false;
   /// With MayBePredefined: the only one that it can be, if that is known.
   const model::Constant *Predefined = nullptr;
 

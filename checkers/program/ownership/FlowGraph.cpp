@@ -64,11 +64,13 @@ bool FlowGraph::isPrivateTo(NodeId Id, uint32_t Owner) {
 }
 
 llvm::SetVector<NodeId> FlowGraph::reach(llvm::ArrayRef<NodeId> From,
-                                         std::optional<uint32_t> Owner) {
+                                         std::optional<uint32_t> Owner,
+                                         size_t Most) {
   llvm::SetVector<NodeId> Reached;
   for (NodeId Start : From)
     Reached.insert(find(Start));
-  for (size_t Index = 0; Index < Reached.size(); ++Index)
+  for (size_t Index = 0; Index < Reached.size() && Reached.size() <= Most;
+       ++Index)
     if (!Owner || isPrivateTo(Reached[Index], *Owner))
       for (NodeId Next : Nodes[Reached[Index]].Next)
         Reached.insert(find(Next));

@@ -58,9 +58,11 @@ public:
   bool isPrivateTo(NodeId Id, uint32_t Owner);
 
   /// The nodes that a value in From can flow to. With an owner, the search
-  /// includes but does not go beyond nodes that are not private to it.
+  /// includes but does not go beyond nodes that are not private to it. It stops
+  /// once it has more than Most.
   llvm::SetVector<NodeId> reach(llvm::ArrayRef<NodeId> From,
-                                std::optional<uint32_t> Owner = std::nullopt);
+                                std::optional<uint32_t> Owner = std::nullopt,
+                                size_t Most = SIZE_MAX);
 
 private:
   struct Node {

@@ -252,4 +252,18 @@ bool Owners::isClosed(Symbol Home, const Function &Creator) const {
                                          FamilyReleasers.contains(Family)));
 }
 
+bool Owners::isDeadEnd(NodeId Start, const Function &Keeper) const {
+  constexpr size_t MostNodes = 1000;
+  constexpr unsigned Acts = Released | Completed | Committed | Started |
+                            HandedOut | Carried | Escaped;
+  SetVector<NodeId> Held = All.Graph.reach(Start, std::nullopt, MostNodes);
+  return Held.size() <= MostNodes && all_of(Held, [&](NodeId Node) {
+           unsigned Marks = All.Graph.marksOf(Node);
+           ArrayRef<Symbol> Names = homesOf(Node);
+           return !(Marks & Acts) && !(Names.empty() && (Marks & Shared)) &&
+                  all_of(Names,
+                         [&](Symbol Home) { return isClosed(Home, Keeper); });
+         });
+}
+
 } // namespace mpilint::program::ownership

@@ -44,6 +44,8 @@ public:
 
   /// All code that could release what Creator puts in the home is here.
   bool isClosed(facts::Symbol Home, const facts::Function &Creator) const;
+  /// Wherever a handle goes from there, it is only ever used.
+  bool isDeadEnd(NodeId Start, const facts::Function &Keeper) const;
 
   /// It runs only in executables of which every function is here.
   bool isSealed(const facts::Function &Definition) const;
