@@ -55,13 +55,19 @@ void Memory::reset(ObjectId Id) {
     Old.Fill = {};
 }
 
+/// Each new alternative is compared with each old one.
+bool Memory::merge(Value &Into, const Value &New) {
+  Work += (Into.size() + New.size()) * New.size() / 4;
+  return Into.add(New);
+}
+
 Value Memory::loadAnywhere(const Object &From, Symbol Field, int64_t Size) {
   Value Result = From.Fill, Mangled;
   Work += From.Cells.size();
   for (const Cell &Stored : From.Cells)
     if (mayTouch(Stored, Field, Size))
-      (Stored.Size == Size || isUniform(Stored) ? Result : Mangled)
-          .add(Stored.Holds);
+      merge(Stored.Size == Size || isUniform(Stored) ? Result : Mangled,
+            Stored.Holds);
   if (Result.empty() || !Mangled.empty())
     Result.add(Atom::unknown());
   escape(Mangled);
@@ -103,18 +109,18 @@ Value Memory::load(const Value &Address, int64_t Size) {
     }
     const Object &In = Objects[From.Id];
     if (From.Anywhere) {
-      Result.add(loadAnywhere(In, From.Name, Size));
+      merge(Result, loadAnywhere(In, From.Name, Size));
       continue;
     }
     auto It = firstEndingAfter(In.Cells, From.Low);
     if (It != In.Cells.end() && It->Offset == From.Low && It->Size == Size) {
-      Result.add(It->Holds.empty() ? Value::unknown() : It->Holds);
+      merge(Result, It->Holds.empty() ? Value::unknown() : It->Holds);
       continue;
     }
     Bytes Parts = slice(In, From.Low, Size);
     for (const Cell &Part : Parts) {
       if (Parts.size() == 1 ? !Part.Holds.empty() : Part.Holds.number() == 0) {
-        Result.add(Part.Holds);
+        merge(Result, Part.Holds);
         continue;
       }
       escape(Part.Holds);
@@ -168,7 +174,7 @@ void Memory::put(Object &Into, const Cell &New, Write How) {
     }
     Old.Spread &= New.Spread || Old.Size > WidestScalar;
     Old.Field = New.Field ? New.Field : Old.Field;
-    Changed |= Old.Holds.add(New.Holds);
+    Changed |= merge(Old.Holds, New.Holds);
     return;
   }
   Work += (Cells.size() - Last) / 16;
@@ -188,7 +194,7 @@ void Memory::put(Object &Into, const Cell &New, Write How) {
       Cells.insert(Cells.begin() + Index,
                    {At, Size, Into.Fill, New.Field, New.Spread});
     }
-    Changed |= Cells[Index].Holds.add(Piece.Holds);
+    Changed |= merge(Cells[Index].Holds, Piece.Holds);
   }
 }
 
@@ -197,7 +203,7 @@ void Memory::smear(Object &Into, Symbol Field, const Cell &New) {
   // A map's other elements are read too, and hold no number that was stored.
   if (Into.Fill.empty() && New.Holds.only(Kind::Integer))
     Changed |= Into.Fill.add(Atom::unknown());
-  Changed |= Into.Fill.add(New.Holds);
+  Changed |= merge(Into.Fill, New.Holds);
   for (Cell &Stored : Into.Cells) {
     if (!mayTouch(Stored, Field, New.Size))
       continue;
@@ -205,7 +211,7 @@ void Memory::smear(Object &Into, Symbol Field, const Cell &New) {
     if (Stored.Size != New.Size && !WasUniform && !isUniform(New))
       Changed |= Stored.Holds.add(Atom::unknown());
     Stored.Spread |= WasUniform && Stored.Size > New.Size;
-    Changed |= Stored.Holds.add(New.Holds);
+    Changed |= merge(Stored.Holds, New.Holds);
   }
 }
 

@@ -82,7 +82,7 @@ public:
   std::vector<Atom> LooseFunctions;
   /// Set by every weak write or escape that adds a possibility.
   bool Changed = false;
-  /// Cells visited, for the step budget.
+  /// Cells visited and alternatives compared, for the step budget.
   uint64_t Work = 0;
   /// If set, collects the objects that are written.
   llvm::DenseSet<ObjectId> *Written = nullptr;
@@ -96,6 +96,7 @@ private:
     bool Escaped = false;
   };
 
+  bool merge(Value &Into, const Value &New);
   Value loadAnywhere(const Object &From, Symbol Field, int64_t Size);
   Bytes slice(const Object &From, int64_t Offset, int64_t Size);
   size_t splitAt(Object &In, int64_t Offset);

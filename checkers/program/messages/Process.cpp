@@ -85,6 +85,7 @@ Value Process::evaluateAddress(const Frame &In, const Expr &Node) {
     } else if (!Base.isNumber() || Base.Low != 0) {
       Base = Atom::unknown();
     }
+    Mem.Work += Result.size() / 4;
     Result.add(Base);
   }
   return Result;

@@ -166,6 +166,10 @@ bool Value::add(const Atom &New) {
 }
 
 bool Value::add(const Value &Other) {
+  if (empty()) {
+    *this = Other;
+    return !empty();
+  }
   bool Grew = false;
   for (const Atom &New : Other)
     Grew |= add(New);
