@@ -3,6 +3,8 @@
 #include "checkers/path/Leaks.h"
 #include "checkers/path/PathState.h"
 
+#include "clang/AST/ParentMap.h"
+
 namespace mpilint::path {
 namespace {
 
@@ -107,18 +109,36 @@ ProgramStateRef StorageChecker::checkPointerEscape(
   return Path.state();
 }
 
+/// The call whose result it is, or was put in a macro's own variable.
+const CallExpr *callBehind(const Expr *Value) {
+  Value = Value ? Value->IgnoreParenCasts() : nullptr;
+  if (const auto *Choice = dyn_cast_or_null<ConditionalOperator>(Value))
+    Value = Choice->getTrueExpr()->IgnoreParenCasts();
+  if (const auto *Reference = dyn_cast_or_null<DeclRefExpr>(Value))
+    if (const auto *Local = dyn_cast<VarDecl>(Reference->getDecl());
+        Local && Local->hasInit() && Local->getLocation().isMacroID())
+      Value = Local->getInit()->IgnoreParenCasts();
+  return dyn_cast_or_null<CallExpr>(Value);
+}
+
 /// A checking macro's `if (failed) return handler(...)`, where the handler is
 /// not all in sight and so may end the program.
 bool raisesError(const ReturnStmt &Return, const StackFrameContext &Frame,
                  Callees &Code) {
-  const Expr *Value = Return.getRetValue();
-  const auto *Handler =
-      Value ? dyn_cast<CallExpr>(Value->IgnoreParenCasts()) : nullptr;
+  const CallExpr *Handler = callBehind(Return.getRetValue());
   if (!Handler || !Return.getReturnLoc().isMacroID() ||
       !has(Code.activityOfCall(Handler->getDirectCallee()),
            Activity::CallsUnknown))
     return false;
-  return isConditional({Step::Returns, &Return, &Frame});
+  // The call that is checked comes before the test, and the handler after it.
+  const ParentMap &Parents = Frame.getParentMap();
+  auto GuardOf = [&](const Stmt *Part) {
+    while (Part && !isa<IfStmt>(Part))
+      Part = Parents.getParent(Part);
+    return Part;
+  };
+  return GuardOf(Handler) == GuardOf(&Return) &&
+         isConditional({Step::Returns, &Return, &Frame});
 }
 
 void StorageChecker::checkPreStmt(const ReturnStmt *Return,
