@@ -1,6 +1,7 @@
 #include "checkers/program/ownership/Leaks.h"
 
 #include "checkers/facts/Printing.h"
+#include "checkers/program/ownership/Contradictions.h"
 #include "checkers/program/ownership/ControlFlow.h"
 
 #include "llvm/Support/FormatVariadic.h"
@@ -202,7 +203,7 @@ findLeaks(Flows &All, const Owners &Known, const FunctionFlow &Flow,
           Repetition Runs, const Options &Settings, report::Results &Out) {
   const Function &In = *Flow.Definition;
   std::vector<report::Location> Settled;
-  BitVector InLoop;
+  BitVector InLoop, Doubtful;
   for (const Event &Each : Flow.Events) {
     if (Each.Did.Does != Action::Creates || Each.PassedUp || !Each.Did.Kind)
       continue;
@@ -216,8 +217,16 @@ findLeaks(Flows &All, const Owners &Known, const FunctionFlow &Flow,
         Settled.push_back(Where);
       continue;
     }
-    if (InLoop.empty())
+    if (InLoop.empty()) {
       InLoop = blocksInLoops(In);
+      Doubtful = contradictoryBlocks(In);
+    }
+    if (Doubtful.test(Each.Block)) {
+      Out.Verdicts.push_back({report::Subject::Creation, Outcome::LostToUnknown,
+                              Where,
+                              "it runs only if one test goes both ways"});
+      continue;
+    }
     ControlFlow Control(In, Flow.Statuses, {});
     bool Aborts = !InLoop.test(Each.Block) &&
                   Control.exitsIn(Control.reach(Each.Block)).none() &&
