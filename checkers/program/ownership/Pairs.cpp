@@ -19,6 +19,17 @@ std::optional<std::string> closeFor(StringRef Name, StringRef Open,
   return Close.contains('*') ? (Before + Name + After).str() : Close.str();
 }
 
+/// It loops for ever or exits with a failure, so a close would be dead code.
+bool neverSucceeds(const Function &In) {
+  return all_of(In.Blocks, [&](const Block &Each) {
+    if (Each.Exit != ExitKind::Stop || Each.Statements.empty())
+      return Each.Exit != ExitKind::Return;
+    return all_of(Each.Statements.back().Arguments, [&](const Argument &Given) {
+      return In[Given.Value].Kind == ExprKind::Integer && In[Given.Value].Value;
+    });
+  });
+}
+
 class PairChecker {
 public:
   PairChecker(Flows &All, const Owners &Known, const Options &Settings)
@@ -40,7 +51,7 @@ public:
     if (Call.From == Origin::Mpi)
       for (const model::CallPair &Each : model::builtinPairs())
         if (Name == StringRef(Each.Open) && Known.isSealed(Caller) &&
-            !alwaysAborts(Caller))
+            !alwaysAborts(Caller) && !neverSucceeds(Caller))
           Close = Each.Close;
     for (const DeclaredPair &Each : Settings.Pairs)
       if (!Close && !Name.empty())
