@@ -32,7 +32,7 @@ bool intersect(Knowledge &Kept, const Knowledge &Other) {
 
 std::optional<SmallVector<const VarDecl *, 2>>
 variablesReadBy(const Expr &Value, UnitView &Unit) {
-  if (Value.HasSideEffects(Unit.Context, /*IncludePossibleEffects=*/true))
+  if (!Unit.onlyReads(Value))
     return std::nullopt;
   SmallVector<const VarDecl *, 2> Reads;
   forEachWithin(&Value, [&](const Stmt &Part) {
@@ -41,6 +41,13 @@ variablesReadBy(const Expr &Value, UnitView &Unit) {
         Reads.push_back(Variable);
   });
   return Reads;
+}
+
+static bool needsNoParentheses(const Expr &Value) {
+  const Expr *Core = Value.IgnoreImpCasts();
+  return isa<DeclRefExpr, MemberExpr, ArraySubscriptExpr, CallExpr, ParenExpr>(
+             Core) &&
+         !isa<CXXOperatorCallExpr>(Core);
 }
 
 /// Pieces together what a macro's body made of its arguments.
@@ -56,7 +63,9 @@ static std::string spellValue(const Expr &Value, UnitView &Unit) {
   if (const model::Constant *Named = Unit.Names.constantOf(*Core))
     return std::string(Named->Name);
   if (const auto *Group = dyn_cast<ParenExpr>(Core))
-    return Within("(", *Group->getSubExpr(), ")");
+    return needsNoParentheses(*Group->getSubExpr())
+               ? spellValue(*Group->getSubExpr(), Unit)
+               : Within("(", *Group->getSubExpr(), ")");
   if (const auto *Not = dyn_cast<UnaryOperator>(Core);
       Not && Not->getOpcode() == UO_LNot)
     return Within("!", *Not->getSubExpr(), "");
@@ -77,7 +86,11 @@ std::string spellCondition(const Expr &Condition, bool Holds, UnitView &Unit) {
   if (Text.empty())
     return Text;
   const auto *Binary = dyn_cast<BinaryOperator>(Core);
-  bool Compound = Binary || isa<AbstractConditionalOperator>(Core);
+  const auto *Overloaded = dyn_cast<CXXOperatorCallExpr>(Core);
+  bool Compound =
+      Binary ||
+      isa<AbstractConditionalOperator, CXXRewrittenBinaryOperator>(Core) ||
+      (Overloaded && Overloaded->isInfixBinaryOp());
   if (Holds && (!Compound || (Binary && Binary->getOpcode() <= BO_LAnd)))
     return Text;
   return (Holds ? "" : "!") + (Compound ? "(" + Text + ")" : Text);
@@ -147,9 +160,9 @@ static const Expr *coreOf(const Expr &Value, const ASTContext &Context) {
 std::optional<TermId> Conditions::termOf(const Expr &Value) {
   ASTContext &Context = Flow.Unit.Context;
   const Expr *Core = coreOf(Value, Context);
-  if (isa<CallExpr>(Core))
-    return resultOf(*Core);
   auto Reads = variablesReadBy(*Core, Flow.Unit);
+  if (!Reads && isa<CallExpr>(Core))
+    return resultOf(*Core);
   if (!Reads || Core->getType().isVolatileQualified())
     return std::nullopt;
   if (isa<DeclRefExpr>(Core) && !Reads->empty())
@@ -244,6 +257,9 @@ bool Conditions::changesMemory(const Node &At) {
     return Unary->isIncrementDecrementOp() && IsShared(Unary->getSubExpr());
   if (!At.Call)
     return isa_and_nonnull<AsmStmt, AtomicExpr, DeclStmt>(At.Evaluates);
+  if (const auto *Call = dyn_cast_or_null<CallExpr>(At.Evaluates);
+      Call && Flow.Unit.onlyReads(*Call))
+    return false;
   if (!At.Call->mpi() && At.Call->From != facts::Origin::Inert)
     return true;
   // Pending operations write their buffers when they complete.
@@ -253,8 +269,13 @@ bool Conditions::changesMemory(const Node &At) {
       }))
     return true;
   return llvm::any_of(At.Call->Arguments, [&](const Expr *Argument) {
-    QualType Type = Argument ? Argument->getType() : QualType();
-    return Argument && Type->isPointerType() && !facts::handleKindOf(Type) &&
+    if (!Argument)
+      return false;
+    QualType Type = Argument->getType();
+    // A container, an iterator or a reference.
+    if (Type->isRecordType() || Argument->isGLValue())
+      return !Type.isConstQualified();
+    return Type->isPointerType() && !facts::handleKindOf(Type) &&
            !Type->getPointeeType().isConstQualified() &&
            !Flow.Unit.Names.constantOf(*Argument) &&
            IsShared(pointeeOf(*Argument));
@@ -332,8 +353,7 @@ std::string Conditions::spell(TermId Id, int64_t Value, bool Equal,
     return Equal ? "!" + Text : Text;
   if (Text.empty())
     return Text;
-  if (isa_and_nonnull<BinaryOperator, AbstractConditionalOperator>(
-          Each.Written))
+  if (Each.Written && !needsNoParentheses(*Each.Written))
     Text = "(" + Text + ")";
   return Text + (Equal ? " == " : " != ") + std::to_string(Value);
 }

@@ -88,8 +88,11 @@ bool GapJudge::seesAll(Gap Room) const {
 
 bool GapJudge::readsHandle(const Expr &Test) const {
   auto Reads = variablesReadBy(Test, Flow.Unit);
+  bool Calls = false;
+  forEachWithin(&Test, [&](const Stmt &Part) { Calls |= isa<CallExpr>(Part); });
   return !Reads || llvm::any_of(Line.Holders, [&](const Holder &Each) {
-    return llvm::is_contained(*Reads, Each.Where.Root);
+    return llvm::is_contained(*Reads, Each.Where.Root) ||
+           (Calls && !isPrivate(Each.Where, Flow));
   });
 }
 

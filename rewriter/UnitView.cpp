@@ -1,5 +1,7 @@
 #include "rewriter/UnitView.h"
 
+#include "checkers/facts/lower/Getters.h"
+
 #include "clang/AST/DeclFriend.h"
 #include "clang/AST/DeclTemplate.h"
 #include "clang/AST/StmtOpenMP.h"
@@ -124,6 +126,13 @@ std::optional<CallView> UnitView::viewOf(const Stmt &Call) {
     View.Arguments.push_back(Member->getImplicitObjectArgument());
   llvm::append_range(View.Arguments, Plain->arguments());
   return View;
+}
+
+bool UnitView::onlyReads(const Expr &Value) {
+  return facts::onlyReads(Value, Context, [&](const FunctionDecl &Callee) {
+    const program::CallEffects *Effects = viewOf(Callee).Effects;
+    return Effects ? Effects->Getter : facts::isGetter(Callee);
+  });
 }
 
 const SourceFile &UnitView::fileOf(SourceLocation Where) {

@@ -55,6 +55,8 @@ public:
 
   std::optional<CallView> viewOf(const clang::Stmt &Call);
   CallView viewOf(const clang::FunctionDecl &Callee);
+  /// Evaluating it changes nothing: it calls only getters.
+  bool onlyReads(const clang::Expr &Value);
 
   /// The file in which a place, or the macro that holds it, is written.
   const SourceFile &fileOf(clang::SourceLocation Where);

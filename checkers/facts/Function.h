@@ -204,6 +204,8 @@ struct Function {
   /// Too large or too odd to lower. It has one empty block, and may do
   /// anything.
   bool Opaque = false;
+  /// It only returns what it reads.
+  bool Getter = false;
   /// The record of a method.
   Symbol Record;
   /// Every virtual function that it overrides, however indirectly.

@@ -30,8 +30,9 @@ void members(auto &Io, Is<Block> auto &X) {
 }
 void members(auto &Io, Is<Variable> auto &X) { Io(X.Name, X.Size, X.ScopeEnd); }
 void members(auto &Io, Is<Function> auto &X) {
-  Io(X.Id, X.Name, X.Kind, X.Where, X.Exported, X.Shared, X.Opaque, X.Record,
-     X.Overrides, X.ParameterCount, X.Locals, X.Expressions, X.Blocks);
+  Io(X.Id, X.Name, X.Kind, X.Where, X.Exported, X.Shared, X.Opaque, X.Getter,
+     X.Record, X.Overrides, X.ParameterCount, X.Locals, X.Expressions,
+     X.Blocks);
 }
 void members(auto &Io, Is<Global> auto &X) {
   Io(X.Id, X.Name, X.Where, X.Size, X.Defined, X.Exported, X.Volatile);

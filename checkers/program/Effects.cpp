@@ -121,6 +121,7 @@ bool decodeEntry(const json::Value &Json, CallEffects &Entry,
       !Fields.map("finalizes", Finalizes) ||
       !Fields.map("needsMpi", NeedsMpi) ||
       !Fields.map("neverReturns", Entry.NeverReturns) ||
+      !Fields.map("getter", Entry.Getter) ||
       !Fields.map("collective", Entry.Collective) ||
       !Fields.map("wraps", Wraps) ||
       std::max(Finalizes, NeedsMpi) > static_cast<uint64_t>(Frequency::Always))
@@ -181,6 +182,7 @@ json::Value toJSON(const Summaries &Table) {
         {"finalizes", static_cast<int>(Entry.Finalizes)},
         {"needsMpi", static_cast<int>(Entry.NeedsMpi)},
         {"neverReturns", Entry.NeverReturns},
+        {"getter", Entry.Getter},
         {"collective", Entry.Collective},
         {"wraps", std::string(Entry.Wraps ? Entry.Wraps->Name : "")}};
   }

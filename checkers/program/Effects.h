@@ -77,6 +77,8 @@ struct CallEffects {
   /// It makes an MPI call that is not allowed after MPI_Finalize.
   Frequency NeedsMpi = Frequency::Never;
   bool NeverReturns = false;
+  /// It only returns what it reads.
+  bool Getter = false;
   /// It makes a collective call, or may.
   bool Collective = false;
   /// The MPI call that it is, or only wraps with the same arguments. Its result

@@ -1,6 +1,7 @@
 #include "checkers/facts/lower/Lowering.h"
 
 #include "checkers/facts/lower/FunctionLowering.h"
+#include "checkers/facts/lower/Getters.h"
 
 #include "clang/AST/Attr.h"
 #include "clang/AST/DeclFriend.h"
@@ -334,7 +335,8 @@ Function UnitLowering::header(const FunctionDecl &Definition) {
   Function New{.Id = Names.symbolOf(Definition),
                .Name = Symbol(Definition.getQualifiedNameAsString()),
                .Where = Names.positionOf(Definition.getLocation()),
-               .Exported = Definition.isExternallyVisible()};
+               .Exported = Definition.isExternallyVisible(),
+               .Getter = isGetter(Definition)};
   GVALinkage Linkage = Context.GetGVALinkageForFunction(&Definition);
   New.Shared = !isInMainFile(Definition) && Linkage != GVA_StrongExternal;
   if (Definition.isMain())

@@ -1,10 +1,12 @@
 #include "checkers/program/ownership/Contradictions.h"
 
+#include "checkers/facts/Arithmetic.h"
 #include "checkers/facts/Printing.h"
 
 #include "llvm/ADT/DenseSet.h"
 
 #include <map>
+#include <set>
 
 using namespace llvm;
 using namespace mpilint::facts;
@@ -12,8 +14,13 @@ using namespace mpilint::facts;
 namespace mpilint::program::ownership {
 namespace {
 
-/// Past this many blocks times repeated tests, the rest are not tried.
-constexpr size_t MostWork = 1'000'000;
+constexpr size_t MostStates = 20'000;
+/// How many tests and counters are followed.
+constexpr unsigned MostSlots = 16;
+/// A counter that outgrows these is unknown.
+constexpr unsigned CounterBits = 5;
+/// Of an expression.
+constexpr unsigned MostLevels = 8;
 
 /// The parameters, globals and fields that a function assigns, or whose address
 /// it passes on.
@@ -41,8 +48,6 @@ public:
   }
 
 private:
-  static constexpr unsigned MostLevels = 8;
-
   std::pair<Symbol, int64_t> keyOf(ExprId Address) const {
     while (In[Address].Kind == ExprKind::Index)
       Address = In[Address].Left;
@@ -80,38 +85,138 @@ std::string spellTest(const Function &In, const Block &Branch,
   return Text;
 }
 
-BitVector reachAssuming(const Function &In, ArrayRef<BlockId> Tests,
-                        unsigned Side) {
-  BitVector Reached(In.Blocks.size());
-  for (SmallVector<BlockId> Pending = {0}; !Pending.empty();) {
-    BlockId Id = Pending.pop_back_val();
-    if (Reached.test(Id))
-      continue;
-    Reached.set(Id);
-    if (binary_search(Tests, Id))
-      Pending.push_back(In.Blocks[Id].Successors[Side]);
-    else
-      Pending.append(In.Blocks[Id].Successors);
+/// Walks the function with the answers to its repeated tests and the values of
+/// its counters, which are the locals that it compares and never lends.
+class Walk {
+public:
+  explicit Walk(const Function &In) : In(In) {
+    findTests();
+    findCounters();
   }
-  return Reached;
-}
+
+  /// None if there are too many states.
+  std::optional<BitVector> reach() const {
+    BitVector Reached(In.Blocks.size());
+    std::set<State> Seen;
+    for (std::vector<State> Pending = {{0, Values(Slots)}}; !Pending.empty();) {
+      State Now = std::move(Pending.back());
+      Pending.pop_back();
+      if (!Seen.insert(Now).second)
+        continue;
+      if (Seen.size() > MostStates)
+        return std::nullopt;
+      Reached.set(Now.first);
+      step(Now.first, Now.second, Pending);
+    }
+    return Reached;
+  }
+
+private:
+  using Values = std::vector<std::optional<int8_t>>;
+  using State = std::pair<BlockId, Values>;
+
+  void findTests() {
+    Writes Changes(In);
+    std::map<std::string, SmallVector<BlockId, 2>> Alike;
+    for (auto [Id, Each] : enumerate(In.Blocks))
+      if (std::string Text = spellTest(In, Each, Changes); !Text.empty())
+        Alike[Text].push_back(Id);
+    for (const auto &[Text, Blocks] : Alike)
+      if (Blocks.size() > 1 && Slots < MostSlots) {
+        for (BlockId Id : Blocks)
+          TestSlots[Id] = Slots;
+        ++Slots;
+      }
+  }
+
+  void findCounters() {
+    BitVector Lent(In.Locals.size());
+    auto Lend = [&](ExprId Id) {
+      if (In[Id].Kind == ExprKind::Local)
+        Lent.set(In[Id].Value);
+    };
+    for (const Expr &Each : In.Expressions)
+      if (Each.Kind != ExprKind::Load)
+        for_each(std::array{Each.Left, Each.Right}, Lend);
+    for (const Block &Each : In.Blocks)
+      for (const Stmt &S : Each.Statements) {
+        Lend(S.Value);
+        for (const Argument &Given : S.Arguments)
+          Lend(Given.Value);
+      }
+    for (const Block &Each : In.Blocks) {
+      const Expr &Test = In[Each.Value], &Read = In[In[Test.Left].Left];
+      if (Each.Exit == ExitKind::Branch && Test.Kind == ExprKind::Binary &&
+          Test.Op == Operator::Equal && In[Test.Left].Kind == ExprKind::Load &&
+          Read.Kind == ExprKind::Local && !Lent.test(Read.Value) &&
+          Slots < MostSlots &&
+          CounterSlots.try_emplace(Read.Value, Slots).second)
+        ++Slots;
+    }
+  }
+
+  std::optional<unsigned> counterAt(ExprId Address) const {
+    auto Found = CounterSlots.find(In[Address].Value);
+    if (In[Address].Kind != ExprKind::Local || Found == CounterSlots.end())
+      return std::nullopt;
+    return Found->second;
+  }
+
+  std::optional<int64_t> evaluate(ExprId Id, const Values &Known,
+                                  unsigned Depth = 0) const {
+    const Expr &E = In[Id];
+    if (E.Kind == ExprKind::Integer)
+      return E.Value;
+    if (E.Kind == ExprKind::Load)
+      if (std::optional<unsigned> Slot = counterAt(E.Left))
+        return Known[*Slot];
+    if ((E.Kind != ExprKind::Unary && E.Kind != ExprKind::Binary) ||
+        Depth == MostLevels)
+      return std::nullopt;
+    std::optional<int64_t> Left = evaluate(E.Left, Known, Depth + 1);
+    std::optional<int64_t> Right = E.Kind == ExprKind::Unary
+                                       ? E.Value
+                                       : evaluate(E.Right, Known, Depth + 1);
+    return Left && Right ? apply(E.Op, *Left, *Right) : std::nullopt;
+  }
+
+  void step(BlockId Id, Values &Known, std::vector<State> &Pending) const {
+    const Block &Here = In.Blocks[Id];
+    for (const Stmt &S : Here.Statements)
+      if (std::optional<unsigned> Slot = counterAt(S.Target)) {
+        std::optional<int64_t> Value =
+            S.Kind == StmtKind::Store ? evaluate(S.Value, Known) : std::nullopt;
+        Known[*Slot] = Value && isInt<CounterBits>(*Value)
+                           ? std::optional<int8_t>(*Value)
+                           : std::nullopt;
+      }
+    auto Test = TestSlots.find(Id);
+    std::optional<int64_t> Answer;
+    if (Test != TestSlots.end())
+      Answer = Known[Test->second];
+    else if (Here.Exit == ExitKind::Branch)
+      Answer = evaluate(Here.Value, Known);
+    for (auto [Side, Next] : enumerate(Here.Successors)) {
+      bool Holds = Side == 0;
+      if (Answer && Holds != (*Answer != 0))
+        continue;
+      if (Test != TestSlots.end())
+        Known[Test->second] = Holds;
+      Pending.emplace_back(Next, Known);
+    }
+  }
+
+  const Function &In;
+  unsigned Slots = 0;
+  DenseMap<BlockId, unsigned> TestSlots;
+  DenseMap<int64_t, unsigned> CounterSlots;
+};
 
 } // namespace
 
 BitVector contradictoryBlocks(const Function &In) {
-  Writes Changes(In);
-  std::map<std::string, SmallVector<BlockId, 2>> Tests;
-  for (auto [Id, Each] : enumerate(In.Blocks))
-    if (std::string Text = spellTest(In, Each, Changes); !Text.empty())
-      Tests[Text].push_back(Id);
-  BitVector Possible(In.Blocks.size(), true);
-  size_t Work = 0;
-  for (const auto &[Text, Alike] : Tests)
-    if (Alike.size() > 1 && (Work += In.Blocks.size()) <= MostWork) {
-      BitVector Either = reachAssuming(In, Alike, 0);
-      Possible &= Either |= reachAssuming(In, Alike, 1);
-    }
-  return Possible.flip();
+  std::optional<BitVector> Reached = Walk(In).reach();
+  return Reached ? Reached->flip() : BitVector(In.Blocks.size());
 }
 
 } // namespace mpilint::program::ownership

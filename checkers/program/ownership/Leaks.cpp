@@ -224,7 +224,7 @@ findLeaks(Flows &All, const Owners &Known, const FunctionFlow &Flow,
     if (Doubtful.test(Each.Block)) {
       Out.Verdicts.push_back({report::Subject::Creation, Outcome::LostToUnknown,
                               Where,
-                              "it runs only if one test goes both ways"});
+                              "the tests before it contradict each other"});
       continue;
     }
     ControlFlow Control(In, Flow.Statuses, {});

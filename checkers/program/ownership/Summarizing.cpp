@@ -341,6 +341,7 @@ private:
   void describeSteps() {
     CallEffects &Summary = Flow.Summary;
     Summary.NeverReturns = Control.exitsIn(Control.reach({0})).none();
+    Summary.Getter = In.Getter;
     Summary.Finalizes = frequencyOf(&CallEffects::Finalizes);
     Summary.NeedsMpi = frequencyOf(&CallEffects::NeedsMpi);
     Summary.Collective = any_of(Flow.Steps, [](const FunctionFlow::Step &Each) {
