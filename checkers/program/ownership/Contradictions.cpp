@@ -89,13 +89,13 @@ std::string spellTest(const Function &In, const Block &Branch,
 /// its counters, which are the locals that it compares and never lends.
 class Walk {
 public:
-  explicit Walk(const Function &In) : In(In) {
-    findTests();
+  Walk(const Function &In, bool WithTests) : In(In) {
     findCounters();
+    if (WithTests)
+      findTests();
   }
 
-  /// None if there are too many states.
-  std::optional<BitVector> reach() const {
+  BitVector unreached() const {
     BitVector Reached(In.Blocks.size());
     std::set<State> Seen;
     for (std::vector<State> Pending = {{0, Values(Slots)}}; !Pending.empty();) {
@@ -104,11 +104,11 @@ public:
       if (!Seen.insert(Now).second)
         continue;
       if (Seen.size() > MostStates)
-        return std::nullopt;
+        return BitVector(In.Blocks.size());
       Reached.set(Now.first);
       step(Now.first, Now.second, Pending);
     }
-    return Reached;
+    return Reached.flip();
   }
 
 private:
@@ -215,8 +215,11 @@ private:
 } // namespace
 
 BitVector contradictoryBlocks(const Function &In) {
-  std::optional<BitVector> Reached = Walk(In).reach();
-  return Reached ? Reached->flip() : BitVector(In.Blocks.size());
+  return Walk(In, /*WithTests=*/true).unreached();
+}
+
+BitVector unreachableBlocks(const Function &In) {
+  return Walk(In, /*WithTests=*/false).unreached();
 }
 
 } // namespace mpilint::program::ownership

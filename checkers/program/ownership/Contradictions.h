@@ -1,5 +1,4 @@
-// Code that seems never to run: it needs one test to go both ways, or a counter
-// to have a value that it never has.
+// Code that the tests before it rule out.
 
 #ifndef MPILINT_PROGRAM_OWNERSHIP_CONTRADICTIONS_H
 #define MPILINT_PROGRAM_OWNERSHIP_CONTRADICTIONS_H
@@ -10,8 +9,11 @@
 
 namespace mpilint::program::ownership {
 
-/// Tests are compared by their spelling, and callees taken to change nothing.
-/// None is set if the function has too many paths to tell.
+/// Those that the counters rule out. None if there are too many paths to tell.
+llvm::BitVector unreachableBlocks(const facts::Function &In);
+
+/// Also those that seem to need one test to go both ways. Tests are compared by
+/// their spelling, and callees taken to change nothing.
 llvm::BitVector contradictoryBlocks(const facts::Function &In);
 
 } // namespace mpilint::program::ownership

@@ -203,13 +203,17 @@ findLeaks(Flows &All, const Owners &Known, const FunctionFlow &Flow,
           Repetition Runs, const Options &Settings, report::Results &Out) {
   const Function &In = *Flow.Definition;
   std::vector<report::Location> Settled;
-  BitVector InLoop, Doubtful;
+  BitVector Unreachable, InLoop, Doubtful;
   for (const Event &Each : Flow.Events) {
     if (Each.Did.Does != Action::Creates || Each.PassedUp || !Each.Did.Kind)
       continue;
+    report::Location Where = Each.Call->Where.location();
+    if (Unreachable.empty())
+      Unreachable = unreachableBlocks(In);
+    if (Unreachable.test(Each.Block))
+      Settled.push_back(Where);
     Judge Site(All, Known, Flow, Each);
     auto [Result, Reason] = Site.decide();
-    report::Location Where = Each.Call->Where.location();
     if (Result != Outcome::Reported) {
       Out.Verdicts.push_back(
           {report::Subject::Creation, Result, Where, Reason});
@@ -221,7 +225,7 @@ findLeaks(Flows &All, const Owners &Known, const FunctionFlow &Flow,
       InLoop = blocksInLoops(In);
       Doubtful = contradictoryBlocks(In);
     }
-    if (Doubtful.test(Each.Block)) {
+    if (Unreachable.test(Each.Block) || Doubtful.test(Each.Block)) {
       Out.Verdicts.push_back({report::Subject::Creation, Outcome::LostToUnknown,
                               Where,
                               "the tests before it contradict each other"});

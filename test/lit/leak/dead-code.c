@@ -79,3 +79,18 @@ void after_a_lent_counter(void) {
     // CHECK: dead-code.c:[[@LINE+1]]:5: warning: info 'info' is never freed
     MPI_Info_create(&info);
 }
+
+void on_a_path_after_long_loops(int n, int *size) {
+  MPI_Info info;
+  for (int pass = 0; pass < 15; pass++) {
+    for (int k = 0; k < n; k++)
+      size[k] = 0;
+    for (int k = 0; k < 40; k++)
+      size[k] = 0;
+    if (pass == 9)
+      return;
+  }
+  MPI_Info_create(&info);
+  if (n > 3)
+    MPI_Info_free(&info);
+}
