@@ -4,6 +4,7 @@ Both come from the PATH. Each FILE needs a compilation database with which stock
 clangd finds mpi.h. With no FILE, it takes the largest of SUNDIALS's MPI examples.
 """
 
+import json
 import re
 import statistics
 import subprocess
@@ -12,9 +13,9 @@ import tempfile
 import time
 from pathlib import Path
 
+import projects
 from lsp import Document
 
-EXAMPLES = Path("/usr/share/doc/libsundials-dev/examples")
 ROUNDS = 5
 EDITS = 4
 
@@ -56,16 +57,13 @@ def compare(source: Path) -> None:
 
 
 def compare_on_example() -> None:
-    examples = list(EXAMPLES.glob("*/*parallel/*.c"))
-    if not examples:
-        sys.exit(f"no examples in {EXAMPLES}; install libsundials-dev, or name a file")
-    largest = max(examples, key=lambda each: each.stat().st_size)
     flags = re.findall(r"-I\S+", subprocess.check_output(["mpicc", "-show"], text=True))
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "compile_flags.txt").write_text("\n".join(flags))
-        source = Path(folder, largest.name)
-        source.write_bytes(largest.read_bytes())
-        compare(source)
+        database = projects.packaged_examples(Path(folder, "examples"))
+        sources = [Path(each["file"]) for each in json.loads(database.read_text())]
+        largest = max(sources, key=lambda each: each.stat().st_size)
+        largest.with_name("compile_flags.txt").write_text("\n".join(flags))
+        compare(largest)
 
 
 if __name__ == "__main__":
