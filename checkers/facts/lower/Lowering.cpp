@@ -51,19 +51,22 @@ void collectOverridden(const CXXMethodDecl &Method, Naming &Names,
     }
 }
 
-Symbol libraryOf(ASTContext &Context) {
-  DeclarationName Name = &Context.Idents.get(
-      model::traitsOf(model::HandleKind::Communicator).TypeName);
-  const auto *Alias = Context.getTranslationUnitDecl()
-                          ->lookup(Name)
-                          .find_first<TypedefNameDecl>();
-  if (!Alias)
-    return {};
-  if (Alias->getUnderlyingType()->isIntegerType())
-    return Symbol("mpich");
-  const RecordDecl *Opaque = recordAtCoreOf(Alias->getUnderlyingType());
-  return Symbol(Opaque && Opaque->getName().starts_with("ompi_") ? "openmpi"
-                                                                 : "");
+/// From the types in use: to look a name up would load an editor's whole
+/// preamble.
+Symbol libraryOf(const ASTContext &Context) {
+  // By index, since looking at a type of the preamble can add others.
+  // NOLINTNEXTLINE(modernize-loop-convert)
+  for (size_t Index = 0; Index < Context.getTypes().size(); ++Index) {
+    const auto *Alias = dyn_cast<TypedefType>(Context.getTypes()[Index]);
+    if (!Alias || !model::kindOfType(Alias->getDecl()->getName()))
+      continue;
+    if (Alias->isIntegerType())
+      return Symbol("mpich");
+    const RecordDecl *Opaque = recordAtCoreOf(Alias->desugar());
+    if (Opaque && Opaque->getName().starts_with("ompi_"))
+      return Symbol("openmpi");
+  }
+  return {};
 }
 
 template <typename T> const T &takeFirst(std::deque<const T *> &Queue) {
