@@ -4,6 +4,8 @@
 #include "checkers/path/Members.h"
 #include "checkers/path/Widening.h"
 
+#include "clang/AST/ParentMap.h"
+
 namespace mpilint::path {
 namespace {
 
@@ -29,6 +31,29 @@ bool joinsValues(const CFGBlock &Block) {
   const auto *Logic = dyn_cast<BinaryOperator>(First->getStmt());
   return isa<AbstractConditionalOperator>(First->getStmt()) ||
          (Logic && Logic->isLogicalOp());
+}
+
+/// The block ends in a statement's branch, after which no expression of the
+/// function is needed.
+bool endsExpressions(const CFGBlock &Block, const ParentMap &Parents) {
+  const Stmt *Branch = Block.getTerminatorStmt();
+  if (!Block.getTerminator().isStmtBranch() ||
+      !isa_and_nonnull<IfStmt, ForStmt, WhileStmt, DoStmt>(Branch))
+    return false;
+  // A GNU statement expression puts statements inside an expression.
+  while (Branch && !isa<Expr>(Branch))
+    Branch = Parents.getParent(Branch);
+  return !Branch;
+}
+
+/// Each step costs more, the more values of expressions a state holds.
+ProgramStateRef withoutExpressions(const ProgramStateRef &State,
+                                   const ProgramState &Initial) {
+  ProgramStateManager &States = State->getStateManager();
+  ProgramState Lean(&States, Initial.getEnvironment(),
+                    StoreRef(State->getStore(), States.getStoreManager()),
+                    State->getGDM());
+  return States.getPersistentState(Lean);
 }
 
 const CXXThrowExpr *throwAhead(const WorkListUnit &Unit) {
@@ -267,13 +292,18 @@ ExplodedNode *Explorer::crossEdge(ExplodedNode &Node, const BlockEdge &Edge) {
   if (To->pred_size() > 1 && !Leaves && !joinsValues(*To) &&
       !bringsNews(Path, *To))
     return nullptr;
-  if (Path.state() == Node.getState() && To == Edge.getDst())
+  ProgramStateRef State = Path.state();
+  if (Path.frame()->inTopFrame() &&
+      endsExpressions(*Edge.getSrc(), Path.frame()->getParentMap()))
+    State = withoutExpressions(
+        State, *Engine.getStateManager().getInitialState(Path.frame()));
+  if (State == Node.getState() && To == Edge.getDst())
     return &Node;
 
   bool IsNew = false;
   ExplodedNode *Next =
       Engine.getGraph().getNode(BlockEdge(Edge.getSrc(), To, Path.frame()),
-                                Path.state(), /*IsSink=*/false, &IsNew);
+                                State, /*IsSink=*/false, &IsNew);
   if (!IsNew)
     return nullptr;
   Next->addPredecessor(&Node, Engine.getGraph());
