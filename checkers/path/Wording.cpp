@@ -10,6 +10,22 @@ namespace {
 constexpr unsigned MostAssumptions = 6;
 constexpr unsigned LongestQuote = 60;
 
+/// The analyzer sees a condition without the parentheses that a macro such as
+/// `S_ISDIR` puts around it, and only with them is it the text in the file.
+const Expr &asWritten(const Expr &Condition, const ParentMap &Parents,
+                      const ASTContext &Context) {
+  for (const Stmt *Outer = &Condition;
+       Outer == &Condition ||
+       isa_and_nonnull<ParenExpr, ImplicitCastExpr>(Outer);
+       Outer = Parents.getParent(Outer))
+    if (Lexer::makeFileCharRange(
+            CharSourceRange::getTokenRange(Outer->getSourceRange()),
+            Context.getSourceManager(), Context.getLangOpts())
+            .isValid())
+      return *cast<Expr>(Outer);
+  return Condition;
+}
+
 } // namespace
 
 std::string describe(model::HandleKind Kind, StringRef Name) {
@@ -90,7 +106,8 @@ void Wording::addAssumptions(std::vector<report::Note> &Notes,
       Message = "assuming that this call completes nothing";
     } else if (Past->What == Step::AssumesTrue ||
                Past->What == Step::AssumesFalse) {
-      std::string Text = spell(*cast<Expr>(Past->At));
+      std::string Text = spell(asWritten(*cast<Expr>(Past->At),
+                                         Past->Frame->getParentMap(), Context));
       Message = llvm::formatv("assuming that {0} is {1}",
                               Text.size() > LongestQuote ? "this condition"
                                                          : "'" + Text + "'",
