@@ -62,8 +62,14 @@ static ExitStatus fix(CommandLine &Line) {
       "export-fixes", cl::value_desc("FILE"),
       cl::desc("Write YAML for clang-apply-replacements, and change no source"),
       cl::sub(Line.Options));
+  // Known, because the nearest spelling that LLVM would suggest is --unsafe.
+  cl::opt<std::string> Baseline("baseline", cl::ReallyHidden,
+                                cl::sub(Line.Options));
   if (!Line.parse())
     return Failed;
+  if (Baseline.getNumOccurrences())
+    return fail("fix takes no baseline; to fix only some leaks, name their "
+                "files or folders");
   bool Exports = Export.getNumOccurrences(), InPlace = !Diff && !Exports;
   if (Exports && Export.empty())
     return fail("--export-fixes needs the name of a file to write");
