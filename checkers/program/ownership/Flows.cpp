@@ -19,6 +19,8 @@ Flows::Flows(const Database &Linked, const Summaries &Declared,
   for (FunctionFlow &Flow : Functions) {
     trace(*this, Flow);
     summarize(*this, Flow);
+    for (auto [Own, Callers] : std::exchange(Flow.Joins, {}))
+      Graph.merge(Own, Callers);
   }
 }
 

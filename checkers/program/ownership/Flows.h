@@ -66,6 +66,11 @@ struct FunctionFlow {
   bool CallsUnseenByName = false;
   bool CallsOthers = false;
 
+  /// What its parameters and result point to, each with what a caller in a
+  /// cycle has there. They are merged only after the summary is made, which
+  /// would otherwise join the memory of all its other callers too.
+  std::vector<std::pair<NodeId, NodeId>> Joins;
+
   bool Summarized = false;
   CallEffects Summary;
   /// What callers apply. Summary also says Adopts wherever a link leads in.

@@ -340,11 +340,20 @@ private:
   /// With no summary yet, arguments flow straight into the parameters.
   void enterRecursively(FunctionFlow &Callee) {
     Flow.CallsOthers = true;
+    bool Itself = &Callee == &Flow;
+    auto JoinLater = [&](NodeId Port, Value Own) {
+      if (Itself)
+        return;
+      Graph.mark(objectAt(Own), Shared);
+      Callee.Joins.emplace_back(Graph.pointee(Port), objectAt(Own));
+    };
     for (auto [Parameter, Given] : zip(Callee.Parameters, Call->Arguments)) {
-      copy(Parameter, Values[Given.Value]);
+      copy(Parameter, Values[Given.Value], /*MayBePointer=*/Itself);
+      JoinLater(Parameter, Values[Given.Value]);
       touch(Given.Value);
     }
-    copy(valueAt({}).Holder, {Callee.Result});
+    copy(valueAt({}).Holder, {Callee.Result}, /*MayBePointer=*/Itself);
+    JoinLater(Callee.Result, valueAt({}));
   }
 
   bool guardsAllow(const FunctionFlow &Callee, Slot Created) const {

@@ -1,0 +1,82 @@
+// Functions that call each other. The cycle is entered at its first function.
+// RUN: %exits 1 mpilint check %s -- %mpi_flags | %findings %s
+#include <mpi.h>
+#include <stdlib.h>
+
+static void complain(int code);
+
+// A deallocator that can log, by a logger that deallocates.
+static void release(void *memory) {
+  if (!memory)
+    complain(1);
+  free(memory);
+}
+
+static void complain(int code) { release(malloc(code)); }
+
+static struct {
+  MPI_Request *sends, *receives;
+} halo;
+
+static void open_halo(int n, int *cells) {
+  halo.sends = malloc(n * sizeof(MPI_Request));
+  halo.receives = malloc(n * sizeof(MPI_Request));
+  for (int i = 0; i < n; i++) {
+    MPI_Send_init(cells, 1, MPI_INT, i, 0, MPI_COMM_WORLD, &halo.sends[i]);
+    // CHECK: cycles.c:[[@LINE+1]]:5: warning: request 'halo.receives[i]' is never freed
+    MPI_Recv_init(cells, 1, MPI_INT, i, 0, MPI_COMM_WORLD, &halo.receives[i]);
+  }
+}
+
+static void close_halo(int n) {
+  for (int i = 0; i < n; i++)
+    MPI_Request_free(&halo.sends[i]);
+  release(halo.sends);
+  release(halo.receives);
+}
+
+// What the call that closes a cycle passes or gets is still followed.
+static MPI_Comm passed, returned, written;
+static void drop_passed(int depth), drop_returned(int depth), drop_written(int depth);
+
+static void drop(MPI_Comm *comm, int depth) {
+  if (depth)
+    drop_passed(depth - 1);
+  else
+    MPI_Comm_free(comm);
+}
+
+static void drop_passed(int depth) { drop(&passed, depth); }
+
+static MPI_Comm *find(int depth) {
+  if (depth)
+    drop_returned(depth - 1);
+  return &returned;
+}
+
+static void drop_returned(int depth) { MPI_Comm_free(find(depth)); }
+
+static void find_into(MPI_Comm **found, int depth) {
+  if (depth)
+    drop_written(depth - 1);
+  *found = &written;
+}
+
+static void drop_written(int depth) {
+  MPI_Comm *found;
+  find_into(&found, depth);
+  MPI_Comm_free(found);
+}
+
+int main(int argc, char **argv) {
+  MPI_Init(&argc, &argv);
+  open_halo(argc, &argc);
+  close_halo(argc);
+  MPI_Comm_dup(MPI_COMM_WORLD, &passed);
+  MPI_Comm_dup(MPI_COMM_WORLD, &returned);
+  MPI_Comm_dup(MPI_COMM_WORLD, &written);
+  drop_passed(0);
+  drop_returned(0);
+  drop_written(0);
+  return MPI_Finalize();
+}
