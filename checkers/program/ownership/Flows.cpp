@@ -4,6 +4,38 @@ using namespace llvm;
 using namespace mpilint::facts;
 
 namespace mpilint::program::ownership {
+namespace {
+
+/// The caller may do with MPI what the callee does. Says whether that is news.
+bool inherit(CallEffects &Caller, const CallEffects &Callee) {
+  if (Callee.NeverReturns && !Caller.NeverReturns)
+    return false;
+  bool Changed = Callee.Collective && !std::exchange(Caller.Collective, true);
+  for (auto What : {&CallEffects::Finalizes, &CallEffects::NeedsMpi})
+    if (Caller.*What == Frequency::Never && Callee.*What != Frequency::Never) {
+      Caller.*What = Frequency::Sometimes;
+      Changed = true;
+    }
+  return Changed;
+}
+
+/// The call that closes a cycle was traced before its callee had a summary.
+void completeCycles(Flows &All) {
+  std::vector<std::pair<const Function *, const Function *>> Calls;
+  for (const FunctionFlow &Flow : All.Functions)
+    for (const Function *Callee : All.Linked.calleesOf(*Flow.Definition))
+      if (All.of(*Callee).Number > Flow.Number)
+        Calls.emplace_back(Flow.Definition, Callee);
+  while (!Calls.empty()) {
+    auto [Caller, Callee] = Calls.back();
+    Calls.pop_back();
+    if (inherit(All.of(*Caller).Summary, All.of(*Callee).Summary))
+      for (const Function *Above : All.Linked.callersOf(*Caller))
+        Calls.emplace_back(Above, Caller);
+  }
+}
+
+} // namespace
 
 Flows::Flows(const Database &Linked, const Summaries &Declared,
              const Summaries &Outside)
@@ -22,6 +54,7 @@ Flows::Flows(const Database &Linked, const Summaries &Declared,
     for (auto [Own, Callers] : std::exchange(Flow.Joins, {}))
       Graph.merge(Own, Callers);
   }
+  completeCycles(*this);
 }
 
 NodeId Flows::nodeOf(Symbol FieldOrGlobal) {
