@@ -1,5 +1,6 @@
 #include "checkers/program/Database.h"
 
+#include "llvm/ADT/MapVector.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
@@ -45,9 +46,10 @@ Database::Database(ArrayRef<Unit> Units, View Extent)
   for (const Unit &Facts : Units)
     index(Facts);
   Tables = FunctionTables(*this);
+  CallEdges Calls;
   for (const Function *Caller : Order)
-    connect(*Caller);
-  sortCalleesFirst();
+    Calls[Caller] = connect(*Caller);
+  Order = calleesFirst(Order, std::move(Calls));
   splitIntoPrograms();
 }
 
@@ -130,8 +132,9 @@ Targets Database::targetsOf(const Function &Caller, const Stmt &Call) const {
   return Found;
 }
 
-void Database::connect(const Function &Caller) {
-  SmallSetVector<const Function *, 8> Callees, Mentioned, Needed;
+std::vector<CallEdge> Database::connect(const Function &Caller) {
+  SmallSetVector<const Function *, 8> Callees, Mentioned;
+  MapVector<const Function *, bool> Needed;
   SmallSetVector<const Unit *, 4> DataHomes;
   std::vector<bool> IsCallee(Caller.Expressions.size());
   bool CallsUnseen = Caller.Opaque;
@@ -145,9 +148,9 @@ void Database::connect(const Function &Caller) {
         Targets Found = targetsOf(Caller, S);
         Callees.insert(Found.Definitions.begin(), Found.Definitions.end());
         CallsUnseen |= Found.Unseen && Caller.calleeOf(S);
-        Needed.insert(Found.Definitions.begin(), Found.Definitions.end());
-        for (const Function *Held : Tables.targetsOf(Caller, S))
-          Needed.insert(Held);
+        append_range(Found.Definitions, Tables.targetsOf(Caller, S));
+        for (const Function *Callee : Found.Definitions)
+          Needed[Callee] |= sharesMemory(S);
       }
   for (auto [Id, E] : enumerate(Caller.Expressions)) {
     if (E.Kind == ExprKind::Global) {
@@ -173,10 +176,13 @@ void Database::connect(const Function &Caller) {
       Mentioned.insert(Entry->second.begin(), Entry->second.end());
   Node &Own = Nodes[&Caller];
   Own.Callees.assign(Callees.begin(), Callees.end());
-  Own.Needed.assign(Needed.begin(), Needed.end());
   Own.Mentioned.assign(Mentioned.begin(), Mentioned.end());
   Own.DataHomes.assign(DataHomes.begin(), DataHomes.end());
   Own.CallsUnseen = CallsUnseen;
+  std::vector<CallEdge> Edges;
+  for (auto [Callee, SharesMemory] : Needed)
+    Edges.push_back({Callee, SharesMemory});
+  return Edges;
 }
 
 const Unit *Database::homeOfGlobal(Symbol Id, const Unit &From) const {
@@ -189,28 +195,6 @@ const Unit *Database::homeOfGlobal(Symbol Id, const Unit &From) const {
   return nearest<const Unit *>(Entry->second, From, [&](const Unit *Each) {
     return UnitsWithMain.contains(Each) ? nullptr : Each;
   });
-}
-
-void Database::sortCalleesFirst() {
-  std::vector<const Function *> Sorted;
-  DenseSet<const Function *> Seen;
-  std::vector<std::pair<const Function *, size_t>> Stack;
-  for (const Function *Root : Order) {
-    if (Seen.insert(Root).second)
-      Stack.emplace_back(Root, 0);
-    while (!Stack.empty()) {
-      auto &[Top, Next] = Stack.back();
-      ArrayRef<const Function *> Callees = Nodes[Top].Needed;
-      if (Next == Callees.size()) {
-        Sorted.push_back(Top);
-        Stack.pop_back();
-      } else if (const Function *Callee = Callees[Next++];
-                 Seen.insert(Callee).second) {
-        Stack.emplace_back(Callee, 0);
-      }
-    }
-  }
-  Order = std::move(Sorted);
 }
 
 Program Database::executableOf(const Function &Main) const {

@@ -6,6 +6,7 @@
 
 #include "checkers/facts/Unit.h"
 #include "checkers/model/Calls.h"
+#include "checkers/program/CallOrder.h"
 #include "checkers/program/FunctionTables.h"
 
 #include "llvm/ADT/DenseMap.h"
@@ -85,8 +86,6 @@ private:
     std::vector<const facts::Function *> Callers;
     std::vector<const facts::Function *> Callees;
     std::vector<const facts::Function *> Mentioned;
-    /// Its callees, and those that it calls through tables.
-    std::vector<const facts::Function *> Needed;
     /// The units that define the globals that it names.
     std::vector<const facts::Unit *> DataHomes;
     bool AddressTaken = false;
@@ -95,10 +94,10 @@ private:
   };
 
   void index(const facts::Unit &Facts);
-  void connect(const facts::Function &Caller);
+  /// Returns its callees, and those that it calls through tables.
+  std::vector<CallEdge> connect(const facts::Function &Caller);
   const facts::Unit *homeOfGlobal(facts::Symbol Id,
                                   const facts::Unit &From) const;
-  void sortCalleesFirst();
   Program executableOf(const facts::Function &Main) const;
   void splitIntoPrograms();
   bool isOutsideOf(const Program &Executable, const facts::Unit &Facts) const;

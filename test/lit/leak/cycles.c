@@ -3,7 +3,7 @@
 #include <mpi.h>
 #include <stdlib.h>
 
-static void complain(int code);
+static void complain(int code), give_up(int code);
 
 // A deallocator that can log, by a logger that deallocates.
 static void release(void *memory) {
@@ -12,15 +12,27 @@ static void release(void *memory) {
   free(memory);
 }
 
+// Likewise an allocator, whose wrapper would close the cycle.
+static void *obtain_raw(size_t bytes) {
+  void *memory = malloc(bytes);
+  if (!memory)
+    give_up(2);
+  return memory;
+}
+
+static void *obtain(size_t bytes) { return obtain_raw(bytes); }
+
 static void complain(int code) { release(malloc(code)); }
+
+static void give_up(int code) { free(obtain(code)); }
 
 static struct {
   MPI_Request *sends, *receives;
 } halo;
 
 static void open_halo(int n, int *cells) {
-  halo.sends = malloc(n * sizeof(MPI_Request));
-  halo.receives = malloc(n * sizeof(MPI_Request));
+  halo.sends = obtain(n * sizeof(MPI_Request));
+  halo.receives = obtain(n * sizeof(MPI_Request));
   for (int i = 0; i < n; i++) {
     MPI_Send_init(cells, 1, MPI_INT, i, 0, MPI_COMM_WORLD, &halo.sends[i]);
     // CHECK: cycles.c:[[@LINE+1]]:5: warning: request 'halo.receives[i]' is never freed
