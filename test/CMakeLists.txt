@@ -9,7 +9,7 @@ file(GLOB unit_tests CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(mpilint-unit-tests ${unit_tests})
 set_target_properties(mpilint-unit-tests PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(mpilint-unit-tests PRIVATE mpilint_config GTest::gtest_main)
+target_link_libraries(mpilint-unit-tests PRIVATE mpilint_store GTest::gtest_main)
 add_test(NAME unit COMMAND mpilint-unit-tests --gtest_output=xml:unit.junit.xml)
 
 # Every lit test runs once with each MPI library.

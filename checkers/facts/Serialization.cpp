@@ -70,7 +70,7 @@ public:
 private:
   template <typename T> void write(const T &Value) {
     if constexpr (Number<T>) {
-      uint8_t Buffer[10];
+      uint8_t Buffer[LongestNumber];
       Bytes.append(reinterpret_cast<char *>(Buffer),
                    encodeSLEB128(static_cast<int64_t>(Value), Buffer));
     } else if constexpr (std::same_as<T, Symbol>) {
@@ -106,7 +106,8 @@ private:
     unsigned Length = 0;
     const char *Error = nullptr;
     int64_t Value =
-        decodeSLEB128(Rest.bytes_begin(), &Length, Rest.bytes_end(), &Error);
+        decodeSLEB128(Rest.bytes_begin(), &Length,
+                      Rest.take_front(LongestNumber).bytes_end(), &Error);
     Damaged |= Error != nullptr;
     Rest = Rest.substr(Length);
     return Value;

@@ -10,6 +10,9 @@
 
 namespace mpilint::facts {
 
+/// In bytes. Past it, LLVM's LEB128 readers shift by more than 64 bits.
+constexpr size_t LongestNumber = 10;
+
 std::string serialize(const Unit &Facts);
 
 /// Fails on damaged bytes. Every id in the result is in range.

@@ -1,5 +1,7 @@
 #include "driver/store/Records.h"
 
+#include "checkers/facts/Serialization.h"
+
 #include "llvm/Support/LEB128.h"
 
 using namespace llvm;
@@ -117,8 +119,9 @@ struct Reader {
   uint64_t number(uint64_t Largest) {
     unsigned Length = 0;
     const char *Problem = nullptr;
-    uint64_t Value =
-        decodeULEB128(Rest.bytes_begin(), &Length, Rest.bytes_end(), &Problem);
+    uint64_t Value = decodeULEB128(
+        Rest.bytes_begin(), &Length,
+        Rest.take_front(facts::LongestNumber).bytes_end(), &Problem);
     Rest = Rest.substr(Length);
     Damaged |= Problem || Value > Largest;
     return Damaged ? 0 : Value;
