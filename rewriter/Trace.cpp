@@ -118,6 +118,9 @@ void Trace::noteCall(const Node &At, NodeId Id, State &Now) const {
                                 .contains_insensitive("final")
              ? Ended::Maybe
              : Ended::ByUnknownCode;
+  // Its summary does not cover all that it calls.
+  else if (Effects && Effects->TouchesAnything)
+    By = Ended::ByUnknownCode;
   Now.Mpi = std::max(Now.Mpi, By);
 }
 
