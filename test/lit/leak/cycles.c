@@ -47,34 +47,35 @@ static void close_halo(int n) {
   release(halo.receives);
 }
 
-// What the call that closes a cycle passes or gets is still followed.
+// What the call that closes a cycle passes or gets is still followed. Each call
+// here has a pointer, or the cycle would be broken at the one that has none.
 static MPI_Comm passed, returned, written;
-static void drop_passed(int depth), drop_returned(int depth), drop_written(int depth);
+static void drop_passed(int depth, int *calls), drop_returned(int depth, int *calls), drop_written(int depth, int *calls);
 
 static void drop(MPI_Comm *comm, int depth) {
   if (depth)
-    drop_passed(depth - 1);
+    drop_passed(depth - 1, &depth);
   else
     MPI_Comm_free(comm);
 }
 
-static void drop_passed(int depth) { drop(&passed, depth); }
+static void drop_passed(int depth, int *calls) { drop(&passed, depth); }
 
 static MPI_Comm *find(int depth) {
   if (depth)
-    drop_returned(depth - 1);
+    drop_returned(depth - 1, &depth);
   return &returned;
 }
 
-static void drop_returned(int depth) { MPI_Comm_free(find(depth)); }
+static void drop_returned(int depth, int *calls) { MPI_Comm_free(find(depth)); }
 
 static void find_into(MPI_Comm **found, int depth) {
   if (depth)
-    drop_written(depth - 1);
+    drop_written(depth - 1, &depth);
   *found = &written;
 }
 
-static void drop_written(int depth) {
+static void drop_written(int depth, int *calls) {
   MPI_Comm *found;
   find_into(&found, depth);
   MPI_Comm_free(found);
@@ -87,8 +88,8 @@ int main(int argc, char **argv) {
   MPI_Comm_dup(MPI_COMM_WORLD, &passed);
   MPI_Comm_dup(MPI_COMM_WORLD, &returned);
   MPI_Comm_dup(MPI_COMM_WORLD, &written);
-  drop_passed(0);
-  drop_returned(0);
-  drop_written(0);
+  drop_passed(0, &argc);
+  drop_returned(0, &argc);
+  drop_written(0, &argc);
   return MPI_Finalize();
 }
