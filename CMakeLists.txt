@@ -1,12 +1,13 @@
 cmake_minimum_required(VERSION 3.20)
-project(mpilint VERSION 0.1.0 LANGUAGES C CXX)
+project(mpilint VERSION 0.2.0 LANGUAGES C CXX)
 
-list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/checkers/cmake)
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(Toolchain)
 include(Stages)
 include(MpiLibraries)
 
-foreach(stage checkers/model checkers/report checkers/facts checkers/program
+foreach(stage checkers/model checkers/report checkers/facts checkers/link
+              checkers/engine checkers/ownership checkers/ranks checkers/rules
               checkers/config checkers/path rewriter tidy runtime driver)
   add_subdirectory(${stage})
 endforeach()

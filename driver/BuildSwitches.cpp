@@ -110,9 +110,11 @@ private:
   /// Empty if the project's own text decides the macro.
   std::string flagFor(StringRef Name, size_t Unit) {
     std::string Defines = ("-D" + Name).str();
-    for (StringRef Given : Stages.inputs().Sources[Unit].Arguments)
-      if (Given.split('=').first == Defines)
-        return Given.ends_with("=0") ? Defines + "=1" : ("-U" + Name).str();
+    ArrayRef Arguments = Stages.inputs().Sources[Unit].Arguments;
+    for (auto [Before, Given] : zip(Arguments, Arguments.drop_front()))
+      if (auto [Flag, Value] = StringRef(Given).split('=');
+          Flag == (Before == "-D" ? Name : StringRef(Defines)))
+        return Value == "0" ? Defines + "=1" : ("-U" + Name).str();
     std::string Value;
     for (StringRef File : filesOf(Unit)) {
       const MacroUses &Uses = usesIn(File);

@@ -21,7 +21,4 @@ add_executable(mpilint ${sources})
 target_include_directories(mpilint PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(mpilint PRIVATE mpilint_path mpilint_rewriter mpilint_store
                       mpilint_hang)
-target_precompile_headers(mpilint REUSE_FROM mpilint_uses_clang)
-# The precompiled header is built as a library's code.
-set_target_properties(mpilint PROPERTIES POSITION_INDEPENDENT_CODE OFF)
-target_compile_options(mpilint PRIVATE -fPIC)
+mpilint_reuse_clang_header(mpilint)

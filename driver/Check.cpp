@@ -13,7 +13,7 @@ namespace {
 enum class Statistics : uint8_t { None, Counts, Undecided, All };
 } // namespace
 
-static ExitStatus fillShard(Project Inputs, StringRef Shard) {
+static ExitStatus fillShard(Project Inputs, StringRef Shard, Stage Wanted) {
   auto [Left, Right] = Shard.split('/');
   unsigned Number = 0, Count = 0;
   if (Left.getAsInteger(10, Number) || Right.getAsInteger(10, Count) ||
@@ -21,15 +21,17 @@ static ExitStatus fillShard(Project Inputs, StringRef Shard) {
     return fail("--shard takes K/N, with K from 1 to N, not '" + Shard + "'");
   if (Inputs.CacheFolder.empty())
     return fail("--shard fills the cache, so it needs one; give --cache-dir");
-  Outcome Result = Pipeline(std::move(Inputs)).runShard(Number - 1, Count);
+  CheckResult Result =
+      Pipeline(std::move(Inputs)).runShard({Number - 1, Count}, Wanted);
   bool Incomplete = printProblems(Result);
   errs() << "mpilint: shard " << Shard << " cached "
+         << (Wanted == Stage::Paths ? "the paths of " : "")
          << counted(Result.Files, "file")
          << "; run without --shard for the findings\n";
   return Incomplete ? Failed : Clean;
 }
 
-static void printStatistics(const Outcome &Result, Statistics Wanted) {
+static void printStatistics(const CheckResult &Result, Statistics Wanted) {
   using report::Listing;
   report::printTally(Result.Results.Verdicts,
                      Wanted == Statistics::All         ? Listing::All
@@ -47,6 +49,13 @@ static ExitStatus check(CommandLine &Line) {
       "shard", cl::value_desc("K/N"),
       cl::desc("Only put the K-th of N shares of the files in the cache"),
       cl::sub(Line.Options));
+  cl::opt<Stage> ShardStage(
+      "stage", cl::desc("What --shard puts in the cache"),
+      cl::values(
+          clEnumValN(Stage::Facts, "facts", "what the files hold (default)"),
+          clEnumValN(Stage::Paths, "paths",
+                     "what their paths show, once all facts are there")),
+      cl::sub(Line.Options));
   cl::opt<Statistics> Counting(
       "statistics", cl::ValueOptional,
       cl::desc("Count what was proved, reported and left undecided"),
@@ -59,16 +68,18 @@ static ExitStatus check(CommandLine &Line) {
     return Failed;
   if (Error Problem = Output.prepare())
     return fail(std::move(Problem));
+  if (ShardStage.getNumOccurrences() && !Shard.getNumOccurrences())
+    return fail("--stage needs --shard=K/N");
   Expected<Project> Loaded = Inputs.load();
   if (!Loaded)
     return fail(Loaded.takeError());
   if (Shard.getNumOccurrences())
-    return fillShard(std::move(*Loaded), Shard);
+    return fillShard(std::move(*Loaded), Shard, ShardStage);
 
-  unsigned Skipped = Loaded->Skipped;
+  unsigned Skipped = Loaded->SkippedFiles.size();
   Publisher Editors(*Loaded);
   Pipeline Stages(std::move(*Loaded));
-  Outcome Result = Stages.run();
+  CheckResult Result = Stages.run();
   Editors.publish(Stages.summaries());
   if (Output.showsFixes())
     append_range(Result.Failures, FixFinder(Stages, report::Safety::Safe)
@@ -82,7 +93,8 @@ static ExitStatus check(CommandLine &Line) {
   return Output.deliver(
       {.Findings = std::move(Result.Results.Findings),
        .Failures = std::move(Result.Failures),
-       .Covered = report::countVerdicts(Result.Results.Verdicts)},
+       .Covered = report::countVerdicts(Result.Results.Verdicts),
+       .Verdicts = std::move(Result.Results.Verdicts)},
       Scope, [&](StringRef Path) { return Stages.covers(Path); });
 }
 
@@ -93,6 +105,8 @@ EXAMPLES:
   mpilint check main.c halo.c            one program, with mpicc's flags
   mpilint check app.c -- -I/opt/mpi/include -DUSE_MPI
   mpilint check -p build --format=sarif > mpilint.sarif
+  mpilint check -p build --format=html > mpilint.html
+  mpilint check -p build --fail-on=high
   mpilint check -p build --write-baseline=mpilint-baseline.json
   mpilint check -p build --baseline=mpilint-baseline.json
 

@@ -76,7 +76,7 @@ FixFinder::Questions FixFinder::assign(ArrayRef<Finding> Findings) {
 }
 
 Revisit FixFinder::visitOf(size_t Unit, report::Results Asked) {
-  const program::UnitPlan &Plan = Stages.linked().Plans[Unit];
+  const ownership::UnitPlan &Plan = Stages.linked().Plans[Unit];
   KeyBuilder Key;
   Key << ProgramKey << utostr(unsigned(Limit))
       << formatv("{0}", toJSON(Plan)).str() << encode(Asked);
@@ -170,7 +170,7 @@ std::vector<Failure> FixFinder::mendOwners(std::vector<Finding> &Findings) {
   if (all_of(Findings,
              [](const Finding &Each) { return Each.Leaked->Owner.empty(); }))
     return {};
-  rewriter::Survey Owners(Stages.linked().Units);
+  rewriter::Inventory Owners(Stages.linked().Units);
   for (const Finding &Each : Findings)
     if (!Each.Leaked->Owner.empty())
       Owners.watch(*Each.Leaked);

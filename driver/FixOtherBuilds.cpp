@@ -21,8 +21,8 @@ void FixSession::showDrafts(bool Shown) {
 std::map<FixSession::Identity, std::string>
 FixSession::objectionsTo(const std::set<Identity> &Fixed) {
   FixSession Other(Stages, Limit, /*InPlace=*/false);
-  const Outcome Before = Stages.run();
-  // A build that cannot be made here tells nothing.
+  const CheckResult Before = Stages.run();
+  // A build that cannot be checked here tells nothing.
   if (Before.Failures.size() > Current.Failures.size())
     return {};
   Other.Current = Before;
@@ -89,8 +89,11 @@ bool FixSession::dropUnfitElsewhere() {
   showDrafts(false);
   for (const BuildSwitch &Each : Switches) {
     Stages.addFlag(Each.Flag, Each.Units);
-    for (const auto &[Id, Why] : objectionsTo(Fixed))
-      Found |= Dropped.try_emplace(Id, "with " + Each.Flag + ", " + Why).second;
+    // Most builds that cannot be made lack a header, which one file shows.
+    if (Stages.compiles(Each.Units.front()) && Stages.compiles(Each.Units))
+      for (const auto &[Id, Why] : objectionsTo(Fixed))
+        Found |=
+            Dropped.try_emplace(Id, "with " + Each.Flag + ", " + Why).second;
     Stages.dropLastFlag(Each.Units);
   }
   // The pipeline speaks of its last run.

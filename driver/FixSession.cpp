@@ -79,7 +79,7 @@ FixSession::Identity FixSession::identityOf(const Finding &Found) const {
 }
 
 std::set<FixSession::Identity>
-FixSession::identitiesOf(const Outcome &Result) const {
+FixSession::identitiesOf(const CheckResult &Result) const {
   std::set<Identity> All;
   for (const Finding &Each : Result.Results.Findings)
     All.insert(identityOf(Each));
@@ -179,7 +179,7 @@ FixSession::Batch FixSession::takeEditable(const Batch &Leaks) {
 }
 
 std::vector<FixSession::Harm>
-FixSession::harmsOf(const Outcome &Next,
+FixSession::harmsOf(const CheckResult &Next,
                     const std::set<Identity> &Known) const {
   StringSet<> Failing;
   for (const Failure &Each : Current.Failures)
@@ -219,7 +219,7 @@ FixSession::tryOut(const Drafts &Base, const Batch &Kept, const Batch &Tried) {
       return {{"its edit overlaps another", {}}};
     Stages.overlay(Path, File.edited().str());
   }
-  Outcome Next = Stages.run();
+  CheckResult Next = Stages.run();
   std::vector<Harm> Harms = harmsOf(Next, Initial);
   if (Harms.empty())
     Current = std::move(Next);

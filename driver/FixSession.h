@@ -20,7 +20,7 @@ public:
 
   const Drafts &drafts() const { return Files; }
   /// The findings of the edited project, each leak with why it stays.
-  const Outcome &outcome() const { return Current; }
+  const CheckResult &outcome() const { return Current; }
   /// The findings that were given edits, at their places in the originals.
   llvm::ArrayRef<report::Finding> mended() const { return Mended; }
   /// How many of the first findings are gone.
@@ -39,12 +39,12 @@ private:
   };
 
   Identity identityOf(const report::Finding &Found) const;
-  std::set<Identity> identitiesOf(const Outcome &Result) const;
+  std::set<Identity> identitiesOf(const CheckResult &Result) const;
   void propose(Batch &Leaks);
   Batch takeEditable(const Batch &Leaks);
   bool openDraft(const std::string &Path);
   std::string whyNotEditable(const std::string &Path);
-  std::vector<Harm> harmsOf(const Outcome &Next,
+  std::vector<Harm> harmsOf(const CheckResult &Next,
                             const std::set<Identity> &Known) const;
   std::vector<Harm> tryOut(const Drafts &Base, const Batch &Kept,
                            const Batch &Tried);
@@ -66,7 +66,7 @@ private:
   std::vector<std::string> Roots;
 
   Drafts Files;
-  Outcome Current;
+  CheckResult Current;
   std::set<Identity> Initial;
   std::vector<report::Finding> Mended;
   /// Those that the drafts have edits for, if only another finding's.

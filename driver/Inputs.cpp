@@ -63,7 +63,7 @@ static Project projectOf(ArrayRef<CompileCommand> Commands,
     }
     Command.insert(find(Command, "--"), Extra.begin(), Extra.end());
     Expected<Translation> Made =
-        translate(Each.Filename, Each.Directory, Command);
+        config::translate(Each.Filename, Each.Directory, Command);
     if (!Made) {
       Result.Unusable.push_back({resolvePath(Each.Filename, Each.Directory),
                                  toString(Made.takeError())});
@@ -71,9 +71,8 @@ static Project projectOf(ArrayRef<CompileCommand> Commands,
     }
     Source &Input = Made->Command;
     if (Made->Written != Language::COrCxx) {
-      if (Made->Written != Language::Header &&
-          Result.SkippedFiles.insert(Input.File).second)
-        Result.SkippedAccelerator += Made->Written == Language::Accelerator;
+      if (Made->Written != Language::Header)
+        Result.SkippedFiles.insert(Input.File);
       continue;
     }
     if (Input.Outputs.empty() && !Each.Output.empty())
@@ -84,7 +83,6 @@ static Project projectOf(ArrayRef<CompileCommand> Commands,
     else
       append_range(Result.Sources[Known->second].Outputs, Input.Outputs);
   }
-  Result.Skipped = Result.SkippedFiles.size();
   stable_sort(Result.Sources,
               [](const Source &A, const Source &B) { return A.File < B.File; });
   connectModules(Result.Sources);

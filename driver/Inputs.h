@@ -3,7 +3,7 @@
 #ifndef MPILINT_DRIVER_INPUTS_H
 #define MPILINT_DRIVER_INPUTS_H
 
-#include "checkers/program/Linking.h"
+#include "checkers/link/Linking.h"
 #include "checkers/report/Formats.h"
 #include "driver/Commands.h"
 #include "driver/Subcommand.h"
@@ -25,13 +25,10 @@ struct Project {
   std::string Database;
   /// Whether the command line adds flags to those of the database.
   bool AddsFlags = false;
-  program::LinkLines Links;
+  link::LinkLines Links;
   /// Files whose command could not be read.
   std::vector<Failure> Unusable;
-  /// How many files are in other languages, and how many of those in CUDA or
-  /// HIP.
-  unsigned Skipped = 0;
-  unsigned SkippedAccelerator = 0;
+  /// Those in other languages.
   llvm::StringSet<> SkippedFiles;
 
   WorkerLimits Workers;

@@ -18,7 +18,7 @@ bool isLinkerInput(StringRef Path) {
 }
 
 void addLinkCommand(ArrayRef<std::string> Command, StringRef Directory,
-                    program::LinkLines &Lines) {
+                    link::LinkLines &Lines) {
   // A line that is not all there would mislead.
   Words All =
       expectedToOptional(config::expandResponseFiles(Command, Directory))
@@ -75,7 +75,7 @@ static Words ninjaWordsOf(StringRef Line) {
 
 /// "build OUTPUT: RULE INPUT... | INPUT... || ORDER..."
 static void addNinjaEdge(StringRef Line, StringRef Directory,
-                         program::LinkLines &Lines) {
+                         link::LinkLines &Lines) {
   // Meson's executables depend on a shared library through its symbol list.
   auto Links = [](StringRef Text) {
     return Text.contains("_LINKER") || Text.contains("SHSYM");
@@ -96,15 +96,14 @@ static void addNinjaEdge(StringRef Line, StringRef Directory,
   }
 }
 
-static void addCMakeTarget(StringRef Target, program::LinkLines &Lines) {
+static void addCMakeTarget(StringRef Target, link::LinkLines &Lines) {
   forEachLine(Target + "/link.txt", [&](StringRef Line) {
     addLinkCommand(config::wordsOf(Line), Target.rsplit("/CMakeFiles/").first,
                    Lines);
   });
 }
 
-void addGeneratedLinkLines(ArrayRef<Source> Sources,
-                           program::LinkLines &Lines) {
+void addGeneratedLinkLines(ArrayRef<Source> Sources, link::LinkLines &Lines) {
   // Make runs commands in folders below the build's own.
   std::set<StringRef> Folders;
   for (const Source &Each : Sources)

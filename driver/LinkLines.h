@@ -3,7 +3,7 @@
 #ifndef MPILINT_DRIVER_LINKLINES_H
 #define MPILINT_DRIVER_LINKLINES_H
 
-#include "checkers/program/Linking.h"
+#include "checkers/link/Linking.h"
 #include "driver/Commands.h"
 
 namespace mpilint::driver {
@@ -13,11 +13,11 @@ bool isLinkerInput(llvm::StringRef Path);
 
 /// Takes a command of a compiler that links, or of ar.
 void addLinkCommand(llvm::ArrayRef<std::string> Command,
-                    llvm::StringRef Directory, program::LinkLines &Lines);
+                    llvm::StringRef Directory, link::LinkLines &Lines);
 
 /// Takes CMake's link.txt files, and the build.ninja of CMake and Meson.
 void addGeneratedLinkLines(llvm::ArrayRef<Source> Sources,
-                           program::LinkLines &Lines);
+                           link::LinkLines &Lines);
 
 } // namespace mpilint::driver
 

@@ -1,6 +1,7 @@
 #include "driver/Output.h"
 
 #include "BuildInfo.h"
+#include "checkers/config/Configuration.h"
 #include "checkers/report/Text.h"
 #include "driver/Explain.h"
 #include "driver/OutputFile.h"
@@ -11,6 +12,7 @@ using namespace llvm;
 namespace mpilint::driver {
 
 using report::Format;
+using report::Severity;
 
 std::string counted(size_t Count, StringRef Noun) {
   return formatv("{0} {1}{2}", Count, Noun, Count == 1 ? "" : "s");
@@ -26,8 +28,16 @@ OutputOptions::OutputOptions(CommandLine &Line)
                        clEnumValN(Format::GitHub, "github",
                                   "GitHub Actions annotations"),
                        clEnumValN(Format::GitLab, "gitlab",
-                                  "a GitLab Code Quality report")),
+                                  "a GitLab Code Quality report"),
+                       clEnumValN(Format::Html, "html", "one web page")),
             cl::sub(Line.Options)),
+      FailOn(
+          "fail-on", cl::desc("Which findings give exit status 1"),
+          cl::values(
+              clEnumValN(Severity::High, "high", "only those of high severity"),
+              clEnumValN(Severity::Medium, "medium", "also medium ones"),
+              clEnumValN(Severity::Low, "low", "all (default)")),
+          cl::sub(Line.Options)),
       BaselinePath("baseline", cl::value_desc("FILE"),
                    cl::desc("Report only the findings that FILE does not hold"),
                    cl::sub(Line.Options)),
@@ -75,7 +85,8 @@ Error OutputOptions::prepare() {
 
 bool OutputOptions::showsFixes() const {
   return NewBaselinePath.empty() &&
-         (Style == Format::Json || Style == Format::Sarif);
+         (Style == Format::Json || Style == Format::Sarif ||
+          Style == Format::Html);
 }
 
 /// Gives what the summary should add.
@@ -137,6 +148,25 @@ OutputOptions::applyBaseline(report::Report &Run,
   return Summary + formatv("; removed {0} fixed", Fixed).str();
 }
 
+Expected<bool>
+OutputOptions::failsRun(ArrayRef<report::Finding> Findings) const {
+  config::Configurations OnDisk;
+  for (const report::Finding &Each : Findings) {
+    Severity Least = FailOn;
+    if (!FailOn.getNumOccurrences() && Each.severity() != Severity::High) {
+      // A report may come from a machine whose files are not here.
+      auto Nearest = OnDisk.forFile(absolutePath(
+          sys::fs::exists(Each.Where.File) ? Each.Where.File : "report"));
+      if (!Nearest)
+        return Nearest.takeError();
+      Least = Nearest->FailOn;
+    }
+    if (Each.severity() >= Least)
+      return true;
+  }
+  return false;
+}
+
 ExitStatus OutputOptions::deliver(report::Report Run, StringRef Scope,
                                   function_ref<bool(StringRef)> Covers) {
   Run.Root = projectRoot();
@@ -145,6 +175,12 @@ ExitStatus OutputOptions::deliver(report::Report Run, StringRef Scope,
   Run.Fingerprints = report::fingerprints(Run.Findings, Run.Root);
   std::string Baselined;
   if (Error Problem = applyBaseline(Run, Covers).moveInto(Baselined))
+    Run.Failures.push_back({"", toString(std::move(Problem))});
+  bool Fails = true;
+  // A check has named a faulty configuration already.
+  if (Error Problem = Run.Failures.empty()
+                          ? failsRun(Run.Findings).moveInto(Fails)
+                          : Error::success())
     Run.Failures.push_back({"", toString(std::move(Problem))});
 
   report::print(Run, Style, outs());
@@ -157,10 +193,12 @@ ExitStatus OutputOptions::deliver(report::Report Run, StringRef Scope,
     errs() << "; incomplete, with " << counted(Run.Failures.size(), "error");
   if (Run.Covered)
     errs() << "; " << report::describeUndecided(*Run.Covered);
+  if (!Run.Findings.empty())
+    errs() << "; " << report::describeSeverities(Run.Findings);
   errs() << '\n';
   if (!Run.Failures.empty())
     return Failed;
-  return Run.Findings.empty() ? Clean : FoundDefects;
+  return Fails ? FoundDefects : Clean;
 }
 
 } // namespace mpilint::driver

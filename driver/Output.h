@@ -24,16 +24,18 @@ public:
 
   /// Prints the findings that the baseline does not hold, the failures, and a
   /// summary that ends with Scope. Covers says whether a file was checked.
-  /// Run needs only its findings, failures and coverage.
+  /// Run needs only its findings, failures, coverage and verdicts.
   ExitStatus deliver(report::Report Run, llvm::StringRef Scope,
                      llvm::function_ref<bool(llvm::StringRef)> Covers);
 
 private:
+  llvm::Expected<bool> failsRun(llvm::ArrayRef<report::Finding> Findings) const;
   llvm::Expected<std::string>
   applyBaseline(report::Report &Run,
                 llvm::function_ref<bool(llvm::StringRef)> Covers);
 
   llvm::cl::opt<report::Format> Style;
+  llvm::cl::opt<report::Severity> FailOn;
   llvm::cl::opt<std::string> BaselinePath;
   llvm::cl::opt<std::string> NewBaselinePath;
   llvm::cl::opt<bool> Prune;

@@ -8,7 +8,6 @@
 #include "clang/Basic/DiagnosticLex.h"
 #include "clang/Driver/Compilation.h"
 #include "clang/Driver/Driver.h"
-#include "clang/Driver/ToolChain.h"
 #include "clang/Frontend/FrontendActions.h"
 #include "clang/Frontend/TextDiagnosticPrinter.h"
 #include "llvm/Support/FileUtilities.h"
@@ -34,6 +33,9 @@ public:
   }
 
   std::string advice(const Source &Input) const {
+    if (StringRef Advice = config::adviceOnToolkit(Input.Kernels, Missing);
+        !Advice.empty())
+      return Advice.str();
     if (!Missing.empty() && !Input.WrapperProblem.empty())
       return Input.WrapperProblem + ", so " + Missing +
              " was not found; load the build's MPI, or add the header's "
@@ -52,6 +54,21 @@ private:
   std::string Missing;
 };
 
+/// The marks are those of config/headers/mpilint-device.h.
+bool runsOnlyOnDevice(const Decl &Declared) {
+  const Decl *Function = Declared.getAsFunction();
+  if (!Function)
+    return false;
+  auto IsMarked = [&](StringRef Mark) {
+    return any_of(Function->specific_attrs<AnnotateAttr>(),
+                  [&](const AnnotateAttr *Each) {
+                    return Each->getAnnotation() == Mark;
+                  });
+  };
+  return Function->hasAttr<CUDAGlobalAttr>() ||
+         (IsMarked("mpilint-device") && !IsMarked("mpilint-host"));
+}
+
 class Consumer : public ASTConsumer {
 public:
   Consumer(AstReader Read, Preprocessor &Macros) : Read(Read), Macros(Macros) {}
@@ -64,6 +81,8 @@ public:
   /// No analysis looks into the standard library's plain functions. Its
   /// templates stay, since they instantiate the user's.
   bool shouldSkipFunctionBody(Decl *Function) override {
+    if (Macros.getLangOpts().CUDA && runsOnlyOnDevice(*Function))
+      return true;
     return !Function->isTemplated() &&
            Function->getDeclContext()
                ->getEnclosingNamespaceContext()
@@ -76,6 +95,24 @@ private:
   Preprocessor &Macros;
 };
 
+/// Leaves the bodies of the standard library's templates unparsed until they
+/// are instantiated, which few are.
+class LazyLibrary : public PPCallbacks {
+public:
+  explicit LazyLibrary(CompilerInstance &Compiler) : Compiler(Compiler) {}
+
+  void FileChanged(SourceLocation Where, FileChangeReason,
+                   SrcMgr::CharacteristicKind Kind, FileID) override {
+    Compiler.getLangOpts().DelayedTemplateParsing =
+        SrcMgr::isSystem(Kind) &&
+        Compiler.getSourceManager().getFilename(Where).contains(
+            "/include/c++/");
+  }
+
+private:
+  CompilerInstance &Compiler;
+};
+
 class Action : public ASTFrontendAction {
 public:
   explicit Action(AstReader Read) : Read(Read) {}
@@ -83,6 +120,12 @@ public:
 private:
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler,
                                                  StringRef) override {
+    // Clang does not support late parsing beside concepts and modules.
+    if (const LangOptions &Language = Compiler.getLangOpts();
+        Language.CPlusPlus && !Language.CPlusPlus20 &&
+        !Language.DelayedTemplateParsing)
+      Compiler.getPreprocessor().addPPCallbacks(
+          std::make_unique<LazyLibrary>(Compiler));
     return std::make_unique<Consumer>(Read, Compiler.getPreprocessor());
   }
 
@@ -91,30 +134,11 @@ private:
 
 } // namespace
 
-static constexpr llvm::StringLiteral BorrowedFolder = "/mpilint-gcc-headers";
-
-/// GCC ships these, and Clang's packages may not.
-static void borrowGccHeaders(const clang::driver::ToolChain &Tools,
-                             vfs::InMemoryFileSystem &Into) {
-  if (Tools.getFilePaths().empty())
-    return;
-  for (StringRef Name :
-       {"omp.h", "openacc.h", "quadmath.h", "ISO_Fortran_binding.h"}) {
-    std::string Path =
-        (Tools.getFilePaths().front() + "/include/" + Name).str();
-    // Clang's malloc attribute takes no arguments.
-    std::string Text = "#define __malloc__(...) __malloc__\n#include \"" +
-                       Path + "\"\n#undef __malloc__\n";
-    if (sys::fs::exists(Path))
-      Into.addFile(BorrowedFolder + "/" + Name, 0,
-                   MemoryBuffer::getMemBufferCopy(Text));
-  }
-}
+static constexpr llvm::StringLiteral ModuleFolder = "/mpilint-modules";
 
 static std::shared_ptr<CompilerInvocation>
 invocationFor(ArrayRef<std::string> Arguments, DiagnosticsEngine &Diagnostics,
-              IntrusiveRefCntPtr<vfs::FileSystem> Disk,
-              vfs::InMemoryFileSystem &Memory) {
+              IntrusiveRefCntPtr<vfs::FileSystem> Disk) {
   std::vector<const char *> Words;
   for (const std::string &Each : Arguments)
     Words.push_back(Each.c_str());
@@ -122,8 +146,7 @@ invocationFor(ArrayRef<std::string> Arguments, DiagnosticsEngine &Diagnostics,
   append_range(Words,
                std::array{"-fsyntax-only", "-Wno-everything", "-w",
                           "-fno-spell-checking", "-fno-caret-diagnostics",
-                          "-resource-dir=" MPILINT_CLANG_RESOURCE_DIR,
-                          "-idirafter", BorrowedFolder.data()});
+                          "-resource-dir=" MPILINT_CLANG_RESOURCE_DIR});
   clang::driver::Driver Planner(MPILINT_LLVM_TOOLS_DIR "/clang",
                                 sys::getDefaultTargetTriple(), Diagnostics,
                                 "mpilint", Disk);
@@ -133,7 +156,6 @@ invocationFor(ArrayRef<std::string> Arguments, DiagnosticsEngine &Diagnostics,
       Planner.BuildCompilation(Words));
   if (!Plan || Plan->getJobs().empty() || Diagnostics.hasErrorOccurred())
     return nullptr;
-  borrowGccHeaders(Plan->getDefaultToolChain(), Memory);
   auto Invocation = std::make_shared<CompilerInvocation>();
   if (!CompilerInvocation::CreateFromArgs(
           *Invocation, Plan->getJobs().begin()->getArguments(), Diagnostics))
@@ -197,10 +219,15 @@ FrontEnd::compilerFor(StringRef Directory, ArrayRef<std::string> Arguments) {
   DiagnosticsEngine Early(new DiagnosticIDs, Style.get(), &*Log,
                           /*ShouldOwnClient=*/false);
   std::shared_ptr<CompilerInvocation> Invocation =
-      invocationFor(Arguments, Early, Disk, *Memory);
+      invocationFor(Arguments, Early, Disk);
   if (!Invocation)
     return failure();
   Invocation->getHeaderSearchOpts().PrebuiltModuleFiles = Modules;
+  // Through the driver, this would bring in headers that fit few toolkits.
+  if (Input.Kernels != config::Toolkit::None) {
+    Invocation->getLangOpts().CUDA = true;
+    Invocation->getLangOpts().CUDAHostDeviceConstexpr = false;
+  }
   return config::makeCompiler(std::move(Invocation), Files, *Log);
 }
 
@@ -210,7 +237,7 @@ void FrontEnd::hashFiles(SourceManager &Sources) {
     SmallString<256> Path = File.getName();
     Sources.getFileManager().makeAbsolutePath(Path);
     std::optional<StringRef> Text = Contents->getBufferDataIfLoaded();
-    if (Text && !Path.starts_with(BorrowedFolder))
+    if (Text && !Path.starts_with(ModuleFolder))
       Hashes[Path.str().str()] = config::hashContents(*Text);
   }
 }
@@ -236,7 +263,7 @@ Error FrontEnd::import(const ModuleInterface &Module) {
   if (!Buffer)
     return createFileError(Written, Buffer.getError());
   std::string &Path = Modules[Module.Name];
-  Path = formatv("{0}/{1}.pcm", BorrowedFolder, Modules.size());
+  Path = formatv("{0}/{1}.pcm", ModuleFolder, Modules.size());
   Memory->addFile(Path, 0, std::move(*Buffer));
   return Error::success();
 }

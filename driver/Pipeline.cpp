@@ -107,9 +107,7 @@ bool Pipeline::lower(ArrayRef<size_t> Wanted) {
   Parses Ran = Files.lower(Wanted);
   Result.ParsedForFacts = Ran.Count;
   append_range(Ran.Failures, Inputs.Unusable);
-  Extent = Ran.Failures.empty() && !Inputs.SkippedAccelerator
-               ? program::View::Whole
-               : program::View::Partial;
+  Extent = Ran.Failures.empty() ? link::View::Whole : link::View::Partial;
   for (Failure &Each : Ran.Failures) {
     auto Nearest = Configured.forFile(Each.File);
     if (Nearest && Nearest->excludes(Each.File)) {
@@ -121,9 +119,6 @@ bool Pipeline::lower(ArrayRef<size_t> Wanted) {
     consumeError(Nearest.takeError());
     Result.Failures.push_back(std::move(Each));
   }
-  if (Inputs.SkippedAccelerator)
-    Result.Remarks.push_back("CUDA and HIP files are not read, so what may "
-                             "depend on them is not reported");
   StringSet<> Distinct;
   for (size_t Unit : Wanted)
     if (Files[Unit])
@@ -199,7 +194,7 @@ void Pipeline::checkSelection() {
         {Inputs.Selection.begin()->getKey().str(), Unused.str()});
 }
 
-Outcome Pipeline::finish() {
+CheckResult Pipeline::finish() {
   Saved.prune();
   auto Order = [](const Failure &Each) {
     return std::tie(Each.File, Each.Message);
@@ -213,7 +208,7 @@ Outcome Pipeline::finish() {
   return Result;
 }
 
-Outcome Pipeline::run() {
+CheckResult Pipeline::run() {
   if (!lower(to_vector(seq(Inputs.Sources.size()))))
     return finish();
   Analysed Found = analyse();
@@ -227,11 +222,21 @@ Outcome Pipeline::run() {
   return finish();
 }
 
-Outcome Pipeline::runShard(unsigned First, unsigned Count) {
-  std::vector<size_t> Share;
-  for (size_t Unit = First; Unit < Inputs.Sources.size(); Unit += Count)
-    Share.push_back(Unit);
-  lower(Share);
+bool Pipeline::compiles(ArrayRef<size_t> Units) {
+  return lower(Units) && all_of(Units, [&](size_t Unit) {
+           return Files[Unit] ||
+                  Settings[Unit]->excludes(Inputs.Sources[Unit].File);
+         });
+}
+
+CheckResult Pipeline::runShard(Share Own, Stage Wanted) {
+  auto Units = to_vector(seq(Inputs.Sources.size()));
+  if (Wanted == Stage::Facts)
+    erase_if(Units, [&](size_t Unit) { return !Own.holds(Unit); });
+  if (report::Results Unused; lower(Units) && Wanted == Stage::Paths) {
+    linked();
+    Result.Files = followPaths(Unused, Own);
+  }
   if (!Saved.problem().empty())
     Result.Failures.push_back({"", Saved.problem()});
   return finish();
@@ -248,7 +253,7 @@ void printRemarks(ArrayRef<std::string> Remarks) {
     WithColor::note(errs(), "mpilint") << report::oneLine(Each) << '\n';
 }
 
-bool printProblems(const Outcome &Result) {
+bool printProblems(const CheckResult &Result) {
   printRemarks(Result.Remarks);
   printFailures(Result.Failures);
   return !Result.Failures.empty();

@@ -4,12 +4,12 @@
 #ifndef MPILINT_DRIVER_PIPELINE_H
 #define MPILINT_DRIVER_PIPELINE_H
 
-#include "checkers/program/Analysis.h"
+#include "checkers/ownership/Plan.h"
 #include "driver/Units.h"
 
 namespace mpilint::driver {
 
-struct Outcome {
+struct CheckResult {
   /// Sorted and merged, and only what the user asked for: nothing disabled,
   /// excluded, under NOLINT or outside the paths on the command line.
   report::Results Results;
@@ -29,14 +29,23 @@ struct Linked {
   std::vector<facts::Unit> Units;
   /// For the rewriter and for editors: what holds in every program that the
   /// unit's file is built into.
-  std::vector<program::UnitPlan> Plans;
+  std::vector<ownership::UnitPlan> Plans;
   struct Inquiry {
     size_t Unit;
-    program::UnitPlan Plan;
+    ownership::UnitPlan Plan;
   };
   /// For the path analysis. A unit has several if its programs differ.
   std::vector<Inquiry> Inquiries;
   report::Results Results;
+};
+
+enum class Stage : uint8_t { Facts, Paths };
+
+/// Every Count-th piece of work, from First on.
+struct Share {
+  unsigned First = 0, Count = 1;
+
+  bool holds(size_t Piece) const { return Piece % Count == First; }
 };
 
 class Pipeline {
@@ -56,10 +65,13 @@ public:
 
   /// A later run parses only the units that an overlay or a changed summary
   /// touches.
-  Outcome run();
+  CheckResult run();
 
-  /// Only puts the facts of every Count-th source in the cache, from First on.
-  Outcome runShard(unsigned First, unsigned Count);
+  /// Only parses those sources. One that is excluded may fail.
+  bool compiles(llvm::ArrayRef<size_t> Units);
+
+  /// Only puts a share of one stage's results in the cache.
+  CheckResult runShard(Share Own, Stage Wanted);
 
   /// These speak of the last run.
   const Linked &linked();
@@ -73,15 +85,26 @@ public:
 private:
   llvm::Error configure();
   bool lower(llvm::ArrayRef<size_t> Wanted);
-  void analyseSet(const program::LinkSet &Set);
+  /// Its inquiries count the units within the set.
+  struct SetAnalysis {
+    report::Results Results;
+    std::vector<Linked::Inquiry> Inquiries;
+
+    std::string encoded() const;
+    static std::optional<SetAnalysis> decoded(llvm::StringRef Bytes);
+  };
+  std::string keyOf(const link::LinkSet &Set);
+  SetAnalysis analyseSet(const link::LinkSet &Set);
+  void analyseSets(llvm::ArrayRef<link::LinkSet> Sets);
   void agreeOnPlans();
   std::string analysisKey();
   Analysed analyse();
   std::string encodeSummaries();
-  void followPaths(report::Results &Into);
+  /// Gives the number of files whose paths were asked for.
+  unsigned followPaths(report::Results &Into, Share Own = {});
   void keepWanted();
   void checkSelection();
-  Outcome finish();
+  CheckResult finish();
 
   const llvm::StringSet<> &filesRead();
   bool isReported(llvm::StringRef Path);
@@ -95,9 +118,9 @@ private:
   /// In the order of the sources.
   std::vector<const config::Configuration *> Settings;
 
-  Outcome Result;
+  CheckResult Result;
   std::string Summaries;
-  program::View Extent = program::View::Whole;
+  link::View Extent = link::View::Whole;
   std::optional<Linked> Program;
   std::optional<llvm::StringSet<>> FilesRead;
 };
@@ -107,7 +130,7 @@ void printFailures(llvm::ArrayRef<Failure> Failures);
 void printRemarks(llvm::ArrayRef<std::string> Remarks);
 
 /// Prints the remarks and failures, and says whether there was a failure.
-bool printProblems(const Outcome &Result);
+bool printProblems(const CheckResult &Result);
 
 } // namespace mpilint::driver
 

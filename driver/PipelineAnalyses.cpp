@@ -9,31 +9,33 @@ using namespace llvm;
 
 namespace mpilint::driver {
 
-static std::string planKey(const program::UnitPlan &Plan) {
+static std::string planKey(const ownership::UnitPlan &Plan) {
   return formatv("{0}", toJSON(Plan));
 }
 
 /// Whether all that its paths can show is in a file that is not reported.
 static bool asksOnlyOfItself(const facts::Unit &Unit,
-                             const program::UnitPlan &Plan) {
+                             const ownership::UnitPlan &Plan) {
   DenseSet<facts::Symbol> Own;
   for (const facts::Function &Each : Unit.Functions)
     if (Each.Where.File == Unit.File)
       Own.insert(Each.Id);
-  return all_of(Plan.Questions, [&](const program::Question &Each) {
+  return all_of(Plan.Questions, [&](const ownership::Question &Each) {
     return Own.contains(Each.Function);
   });
 }
 
-void Pipeline::followPaths(report::Results &Into) {
+unsigned Pipeline::followPaths(report::Results &Into, Share Own) {
   std::vector<Revisit> Visits;
+  size_t Asked = 0;
   for (const Linked::Inquiry &Each : Program->Inquiries) {
     size_t Index = Each.Unit;
     const Source &Input = *Program->Sources[Index];
-    const program::UnitPlan &Plan = Each.Plan;
+    const ownership::UnitPlan &Plan = Each.Plan;
     if (Plan.Questions.empty() ||
         (!isReported(Input.File) &&
-         asksOnlyOfItself(Program->Units[Index], Plan)))
+         asksOnlyOfItself(Program->Units[Index], Plan)) ||
+        !Own.holds(Asked++))
       continue;
     const config::Configuration &Nearest = settingsOf(Input);
     Visits.push_back({indexOf(Input), planKey(Plan) + Nearest.key(),
@@ -49,6 +51,7 @@ void Pipeline::followPaths(report::Results &Into) {
                              });
   Result.ParsedForPaths = Ran.Count;
   append_range(Result.Failures, Ran.Failures);
+  return Visits.size();
 }
 
 std::string Pipeline::encodeSummaries() {
@@ -76,7 +79,7 @@ std::string Pipeline::encodeSummaries() {
 
 std::string Pipeline::analysisKey() {
   KeyBuilder Key;
-  Key << "analysis" << (Extent == program::View::Whole ? "whole" : "partial");
+  Key << "analysis" << (Extent == link::View::Whole ? "whole" : "partial");
   for (const auto &[Output, Linked] : Inputs.Links)
     Key << Output << join(Linked, StringRef("", 1));
   for (auto [Index, Input] : enumerate(Inputs.Sources)) {

@@ -2,6 +2,7 @@
 
 #include "checkers/config/Pooling.h"
 #include "checkers/facts/Serialization.h"
+#include "checkers/rules/Analysis.h"
 #include "driver/Pipeline.h"
 #include "driver/Progress.h"
 
@@ -12,7 +13,7 @@ using namespace llvm;
 namespace mpilint::driver {
 
 static void addObjects(const Source &Input, size_t Unit,
-                       std::vector<program::Object> &Objects) {
+                       std::vector<link::Object> &Objects) {
   std::vector<StringRef> Flags(Input.Arguments.begin(),
                                Input.Arguments.end() - 1);
   sort(Flags);
@@ -26,10 +27,14 @@ const Linked &Pipeline::linked() {
   if (Program)
     return *Program;
   Progress Bar("linking", 1);
+  constexpr size_t FilesPerLimit = 1000;
+  Deadline Limit(Inputs.Workers.Seconds *
+                     divideCeil(Inputs.Sources.size(), FilesPerLimit),
+                 "linking");
   Program.emplace();
   // Flags often differ without changing what a file does.
   DenseMap<StringRef, size_t> ByFacts;
-  std::vector<program::Object> Objects;
+  std::vector<link::Object> Objects;
   for (auto [Index, Input] : enumerate(Inputs.Sources)) {
     if (!Files[Index])
       continue;
@@ -38,7 +43,7 @@ const Linked &Pipeline::linked() {
       Expected<facts::Unit> Unit = facts::deserialize(Facts);
       if (!Unit) {
         Result.Failures.push_back({Input.File, toString(Unit.takeError())});
-        Extent = program::View::Partial;
+        Extent = link::View::Partial;
         continue;
       }
       if (!Input.Outputs.empty())
@@ -49,15 +54,87 @@ const Linked &Pipeline::linked() {
     }
     addObjects(Input, ByFacts[Facts], Objects);
   }
-  for (const program::LinkSet &Each :
-       program::separatePrograms(Program->Units, Objects, Inputs.Links))
-    analyseSet(Each);
+  analyseSets(link::separatePrograms(Program->Units, Objects, Inputs.Links));
   agreeOnPlans();
   return *Program;
 }
 
+std::string Pipeline::SetAnalysis::encoded() const {
+  LinkedSet Record{Results};
+  for (const Linked::Inquiry &Each : Inquiries)
+    Record.Plans.push_back(
+        {unsigned(Each.Unit), formatv("{0}", toJSON(Each.Plan))});
+  return encode(Record);
+}
+
+std::optional<Pipeline::SetAnalysis>
+Pipeline::SetAnalysis::decoded(StringRef Bytes) {
+  std::optional<LinkedSet> Record = decode<LinkedSet>(Bytes);
+  if (!Record)
+    return std::nullopt;
+  SetAnalysis Found{std::move(Record->Results)};
+  for (const LinkedSet::Plan &Each : Record->Plans) {
+    auto Plan = expectedToOptional(json::parse<ownership::UnitPlan>(Each.Json));
+    if (!Plan)
+      return std::nullopt;
+    Found.Inquiries.push_back({Each.Position, std::move(*Plan)});
+  }
+  return Found;
+}
+
+std::string Pipeline::keyOf(const link::LinkSet &Set) {
+  KeyBuilder Key;
+  Key << "set"
+      << (Set.LacksUsers || Extent != link::View::Whole ? "partial" : "whole");
+  for (size_t Index : Set.Units.set_bits()) {
+    const Source &Input = *Program->Sources[Index];
+    Key << Files.factsKey(indexOf(Input)) << Program->Units[Index].Output.text()
+        << (Set.Members[Index] ? "member" : "other") << settingsOf(Input).key();
+  }
+  return Key.key();
+}
+
+/// An edit has only the sets analysed again whose facts it changes.
+void Pipeline::analyseSets(ArrayRef<link::LinkSet> Sets) {
+  std::vector<std::string> Keys;
+  std::vector<std::optional<SetAnalysis>> Found;
+  std::vector<size_t> Missing;
+  for (auto [Index, Set] : enumerate(Sets)) {
+    Keys.push_back(keyOf(Set));
+    Found.push_back(SetAnalysis::decoded(Saved.get(Keys.back()).value_or("")));
+    if (!Found.back())
+      Missing.push_back(Index);
+  }
+  // The largest go first, so that the workers finish together.
+  stable_sort(Missing, [&](size_t A, size_t B) {
+    return Sets[A].Units.count() > Sets[B].Units.count();
+  });
+  if (Missing.size() > 1 && Inputs.Workers.Count > 1)
+    runInWorkers(
+        Missing, {.Count = Inputs.Workers.Count},
+        [&](size_t Index) { return analyseSet(Sets[Index]).encoded(); },
+        [&](size_t Index, Answer Bytes) {
+          // No set may be left out, so one that fails is tried again below.
+          if (!Bytes)
+            return consumeError(Bytes.takeError());
+          Saved.put(Keys[Index], *Bytes);
+          Found[Index] = SetAnalysis::decoded(*Bytes);
+        });
+  for (auto [Set, Key, Own] : zip_equal(Sets, Keys, Found)) {
+    if (!Own) {
+      Own = analyseSet(Set);
+      Saved.put(Key, Own->encoded());
+    }
+    append_range(Program->Results.Findings, Own->Results.Findings);
+    append_range(Program->Results.Verdicts, Own->Results.Verdicts);
+    auto Units = to_vector(Set.Units.set_bits());
+    for (Linked::Inquiry &Each : Own->Inquiries)
+      Program->Inquiries.push_back({Units[Each.Unit], std::move(Each.Plan)});
+  }
+}
+
 /// Each file takes what was found under its own settings.
-void Pipeline::analyseSet(const program::LinkSet &Set) {
+Pipeline::SetAnalysis Pipeline::analyseSet(const link::LinkSet &Set) {
   std::vector<facts::Unit> Units;
   std::vector<const config::Configuration *> OfUnits;
   StringSet<> Spoken;
@@ -75,6 +152,7 @@ void Pipeline::analyseSet(const program::LinkSet &Set) {
       if (!Spoken.contains(Each.Where.File.text()))
         Unspoken.insert(Each.Where.File.text());
 
+  SetAnalysis Kept;
   config::Pools Pooled = config::poolSettings(Units, OfUnits);
   for (size_t Pool : seq(Pooled.Settings.size())) {
     auto IsOwn = [&](const report::Location &Where) {
@@ -87,28 +165,29 @@ void Pipeline::analyseSet(const program::LinkSet &Set) {
       consumeError(Nearest.takeError());
       return Known == Pooled.ByKey.end() || Known->second == Pool;
     };
-    program::Analysis Found = program::analyze(
-        Units, Set.LacksUsers ? program::View::Partial : Extent,
-        Pooled.Settings[Pool]);
-    for (auto [Index, Nearest, Plan] :
-         zip(Set.Units.set_bits(), OfUnits, Found.Plans))
+    ownership::Analysis Found =
+        rules::analyze(Units, Set.LacksUsers ? link::View::Partial : Extent,
+                       Pooled.Settings[Pool]);
+    for (auto [Position, Index, Nearest, Plan] :
+         enumerate(Set.Units.set_bits(), OfUnits, Found.Plans))
       if (Set.Members[Index] && Pooled.ByKey[Nearest->key()] == Pool)
-        Program->Inquiries.push_back({Index, std::move(Plan)});
+        Kept.Inquiries.push_back({Position, std::move(Plan)});
     for (report::Finding &Each : Found.Results.Findings)
       if (IsOwn(Each.Where))
-        Program->Results.Findings.push_back(std::move(Each));
+        Kept.Results.Findings.push_back(std::move(Each));
     for (report::Verdict &Each : Found.Results.Verdicts)
       if (IsOwn(Each.Where))
-        Program->Results.Verdicts.push_back(std::move(Each));
+        Kept.Results.Verdicts.push_back(std::move(Each));
   }
   for (auto [Index, Facts] : zip(Set.Units.set_bits(), Units))
     Program->Units[Index] = std::move(Facts);
+  return Kept;
 }
 
 /// Whether the other plan tells another story of the callee, or none.
 static bool disagrees(const Linked &Program, const Linked::Inquiry &Other,
-                      facts::Symbol Callee, const program::CallEffects &Said) {
-  if (const program::CallEffects *Own = Other.Plan.Callees.effectsOf(Callee))
+                      facts::Symbol Callee, const link::CallEffects &Said) {
+  if (const link::CallEffects *Own = Other.Plan.Callees.effectsOf(Callee))
     return *Own != Said;
   return !Other.Plan.Questions.empty() &&
          any_of(
@@ -133,7 +212,7 @@ void Pipeline::agreeOnPlans() {
     ByFile[Program->Units[Each.Unit].File].push_back(&Each);
   Program->Plans.resize(Program->Units.size());
   for (const Linked::Inquiry &Each : Program->Inquiries) {
-    program::UnitPlan &Agreed = Program->Plans[Each.Unit];
+    ownership::UnitPlan &Agreed = Program->Plans[Each.Unit];
     if (!Agreed.Questions.empty())
       continue;
     Agreed = Each.Plan;

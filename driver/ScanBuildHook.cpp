@@ -86,10 +86,11 @@ ExitStatus analyseCommand(ArrayRef<std::string> Given) {
     if ((Sorted.Language.empty() && languageOfFile(File) != Language::COrCxx) ||
         !sys::fs::is_regular_file(File) || isProbe(File))
       continue;
-    Expected<Translation> Translated = translate(File, ".", Command);
+    Expected<Translation> Translated = config::translate(File, ".", Command);
     if (!Translated)
       return fail(Translated.takeError());
-    if (Translated->Written != Language::COrCxx)
+    if (Translated->Written != Language::COrCxx ||
+        Translated->Command.Kernels != config::Toolkit::None)
       continue;
     if (noteCompiled(File, Reports) != Clean)
       return Failed;

@@ -41,6 +41,10 @@ const Lowered *Units::operator[](size_t Unit) const {
   return Done[Unit] ? &*Done[Unit] : nullptr;
 }
 
+std::string Units::factsKey(size_t Unit) const {
+  return toolKey() + config::hashContents(Done[Unit]->Facts);
+}
+
 bool Units::isCurrent(size_t Unit) {
   return Disk->keyOf(commandKey(Unit), Done[Unit]->Needs) == Done[Unit]->Key;
 }

@@ -36,6 +36,8 @@ public:
 
   /// Null for a unit that failed.
   const Lowered *operator[](size_t Unit) const;
+  /// Stands for the facts alone, which many edits and flags leave as they are.
+  std::string factsKey(size_t Unit) const;
   Snapshot &disk() { return *Disk; }
   /// Whether the hashes that disk() gives are those of what the unit read.
   bool isCurrent(size_t Unit);

@@ -12,6 +12,7 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -52,6 +53,29 @@ void prepareForAnalysis() {
   sys::AddSignalHandler(reportCrash, nullptr);
   // A file over the size limit is a write that failed, not a crash.
   signal(SIGXFSZ, SIG_IGN);
+}
+
+Deadline::Deadline(uint64_t Seconds, StringRef Work) {
+  static std::string Message;
+  if (itimerval Running;
+      getitimer(ITIMER_REAL, &Running) != 0 || timerisset(&Running.it_value))
+    return;
+  Message =
+      formatv("\nmpilint: error: {0} took more than {1} s; raise --timeout\n",
+              Work, Seconds);
+  signal(SIGALRM, [](int) {
+    std::ignore = write(STDERR_FILENO, Message.data(), Message.size());
+    _exit(Failed);
+  });
+  alarm(std::min<uint64_t>(Seconds, INT_MAX));
+  Set = true;
+}
+
+Deadline::~Deadline() {
+  if (Set) {
+    alarm(0);
+    signal(SIGALRM, SIG_DFL);
+  }
 }
 
 static bool sendAll(int Socket, const void *Data, size_t Size) {

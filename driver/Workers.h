@@ -20,6 +20,18 @@ struct WorkerLimits {
 /// worker end in a message and exit status 2.
 void prepareForAnalysis();
 
+/// While it lives, this process ends with a message and exit status 2 once the
+/// seconds are over. 0 is no limit. A worker keeps its own.
+class Deadline {
+public:
+  Deadline(uint64_t Seconds, llvm::StringRef Work);
+  Deadline(const Deadline &) = delete;
+  ~Deadline();
+
+private:
+  bool Set = false;
+};
+
 using Answer = llvm::Expected<std::string>;
 
 /// Calls Work with each job in a worker, which is a copy of this process, and

@@ -1,2 +1,2 @@
-mpilint_stage(mpilint_rewriter USES clang DIRS . owners unseen
-              DEPENDS mpilint_lower mpilint_program)
+mpilint_stage(mpilint_rewriter USES clang DIRS . proof edit owners unseen
+              DEPENDS mpilint_lower mpilint_ownership)

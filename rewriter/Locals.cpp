@@ -1,8 +1,8 @@
 #include "rewriter/Locals.h"
 
-#include "rewriter/Layout.h"
-#include "rewriter/Placement.h"
-#include "rewriter/Spelling.h"
+#include "rewriter/edit/Layout.h"
+#include "rewriter/edit/Spelling.h"
+#include "rewriter/proof/Placement.h"
 #include "rewriter/unseen/Conduct.h"
 
 #include <deque>
@@ -15,12 +15,12 @@ namespace {
 constexpr size_t MaxFollowedToTheEnd = 16;
 
 struct Job {
-  Subject Handle;
+  LeakedPlace Handle;
   std::set<size_t> Findings;
 };
 
 /// One job for each place, however many calls create into it.
-Job &jobFor(const Subject &Handle, std::deque<Job> &Jobs) {
+Job &jobFor(const LeakedPlace &Handle, std::deque<Job> &Jobs) {
   for (Job &Each : Jobs)
     if (Each.Handle.Owner == Handle.Owner && !Handle.Elements)
       return Each;
@@ -33,7 +33,7 @@ class Writer {
 public:
   explicit Writer(const FlowGraph &Flow) : Flow(Flow), Unit(Flow.Unit) {}
 
-  llvm::Error write(const Release &Free, const Subject &Handle, Patch &To) {
+  llvm::Error write(const Release &Free, const LeakedPlace &Handle, Patch &To) {
     const model::Call *Frees =
         releaseCallOf(Handle.Kind, Free.Of.View.mpi(), Free.Of.Made.Persistent);
     if (!Frees)
@@ -82,7 +82,8 @@ public:
     return llvm::Error::success();
   }
 
-  void initialize(const Subject &Handle, const Placement &Placed, Patch &To) {
+  void initialize(const LeakedPlace &Handle, const Placement &Placed,
+                  Patch &To) {
     if (llvm::none_of(Placed.Frees, [](const Release &Free) {
           return Free.When.NeedsInitializer;
         }))
@@ -100,20 +101,20 @@ public:
 private:
   /// A factory's kind of keyval shows in its body, or in another path's free.
   const model::Call *releaseCallNear(const Creation &Leak,
-                                     const Subject &Handle) const {
+                                     const LeakedPlace &Handle) const {
     std::set<const model::Call *> Found;
     for (const Stmt *Body :
          {&Flow.Body, static_cast<const Stmt *>(Leak.View.Callee->getBody())})
       forEachWithin(Body, [&](const Stmt &Part) {
         CallView Call = Unit.viewOf(Part).value_or(CallView());
-        for (const program::Effect &One : Call.effects()) {
+        for (const link::Effect &One : Call.effects()) {
           const Expr *Argument = Call.argumentOf(One);
           if (!Call.mpi() || One.Kind != Handle.Kind || !Argument ||
               !pointeeOf(*Argument))
             continue;
-          if (Body != &Flow.Body && One.Does == program::Action::Creates)
+          if (Body != &Flow.Body && One.Does == link::Action::Creates)
             Found.insert(releaseCallOf(Handle.Kind, Call.mpi(), false));
-          else if (One.Does == program::Action::Releases &&
+          else if (One.Does == link::Action::Releases &&
                    placeOf(*pointeeOf(*Argument), Unit) == Handle.Owner)
             Found.insert(Call.mpi());
         }
@@ -121,7 +122,7 @@ private:
     return Found.size() == 1 ? *Found.begin() : nullptr;
   }
 
-  std::string nameOfCopy(const Subject &Handle) {
+  std::string nameOfCopy(const LeakedPlace &Handle) {
     const Place &Owner = Handle.Owner;
     std::string Base =
         "old_" + (!Owner.Steps.empty() && Owner.Steps.back().Field
@@ -134,7 +135,7 @@ private:
     return Name;
   }
 
-  std::string declarationOf(StringRef Name, const Subject &Handle) const {
+  std::string declarationOf(StringRef Name, const LeakedPlace &Handle) const {
     QualType Type = Handle.Owner.Root->getType();
     StringRef Standard = model::traitsOf(Handle.Kind).TypeName;
     if (!Handle.Owner.Steps.empty() || Type->getContainedAutoType() ||
@@ -165,7 +166,7 @@ std::vector<Remedy> mendLocals(ArrayRef<Reported> Leaks, const FlowGraph &Flow,
   for (const auto &[Finding, Leak, ActsAsLocal] : Leaks) {
     StringRef Never = Flow.Unit.conduct().whyNeverFreed(*Leak.Made.Kind,
                                                         Leak.Made.Persistent);
-    llvm::Expected<Subject> Handle =
+    llvm::Expected<LeakedPlace> Handle =
         Never.empty() ? subjectOf(Leak, Flow, ActsAsLocal) : refuse(Never);
     if (!Handle) {
       Remedies.push_back(

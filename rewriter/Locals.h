@@ -3,8 +3,8 @@
 #ifndef MPILINT_REWRITER_LOCALS_H
 #define MPILINT_REWRITER_LOCALS_H
 
-#include "rewriter/Patch.h"
-#include "rewriter/Subject.h"
+#include "rewriter/edit/Patch.h"
+#include "rewriter/proof/LeakedPlace.h"
 
 namespace mpilint::rewriter {
 

@@ -1,8 +1,8 @@
 #include "rewriter/Rewriter.h"
 
-#include "rewriter/Format.h"
-#include "rewriter/Layout.h"
 #include "rewriter/Locals.h"
+#include "rewriter/edit/Format.h"
+#include "rewriter/edit/Layout.h"
 #include "rewriter/owners/OwnerMender.h"
 
 #include "llvm/ADT/IntEqClasses.h"
@@ -80,11 +80,11 @@ Answers settle(std::vector<Remedy> Remedies, const FlowGraph &Flow) {
 class Mender {
 public:
   Mender(UnitView &Unit, Safety Limit, MutableArrayRef<Finding> Findings,
-         const Survey *Owners)
+         const Inventory *Owners)
       : Unit(Unit), Limit(Limit), Findings(Findings),
         Owners(Limit == Safety::Unsafe ? Owners : nullptr) {
     for (auto [Id, Each] : llvm::enumerate(Findings))
-      if (Each.Leaked && !Each.Repair)
+      if (Each.Leaked && Each.Leaked->Mendable && !Each.Repair)
         Open.emplace(Each.Where, Id);
   }
 
@@ -206,7 +206,7 @@ private:
   UnitView &Unit;
   Safety Limit;
   MutableArrayRef<Finding> Findings;
-  const Survey *Owners;
+  const Inventory *Owners;
   std::multimap<report::Location, size_t> Open;
   std::map<const SourceFile *, std::set<size_t>> Unformatted;
 };
@@ -214,9 +214,9 @@ private:
 } // namespace
 
 void attachFixes(ASTContext &Context, Preprocessor &Macros,
-                 const program::UnitPlan &Plan, const WholeProgram &Program,
+                 const ownership::UnitPlan &Plan, const WholeProgram &Program,
                  Safety Limit, MutableArrayRef<Finding> Findings,
-                 const Survey *Owners) {
+                 const Inventory *Owners) {
   UnitView Unit(Context, Macros, Plan.Callees, Program);
   Mender(Unit, Limit, Findings, Owners).run();
 }
@@ -224,13 +224,16 @@ void attachFixes(ASTContext &Context, Preprocessor &Macros,
 std::string whyNotAttempted(const Finding &Found) {
   if (Found.Id != report::Rule::HandleLeak)
     return "only missing frees are inserted, and this needs another change";
+  if (Found.Leaked && !Found.Leaked->Mendable)
+    return "other handles from the same place are released, so which call is "
+           "missing is not known";
   return Found.Leaked ? "no place for a free was found"
                       : "only the frees of handles are inserted";
 }
 
 void surveyUnit(ASTContext &Context, Preprocessor &Macros,
-                const program::UnitPlan &Plan, const WholeProgram &Program,
-                Survey &Owners) {
+                const ownership::UnitPlan &Plan, const WholeProgram &Program,
+                Inventory &Owners) {
   UnitView Unit(Context, Macros, Plan.Callees, Program);
   Owners.add(Unit);
 }

@@ -3,9 +3,9 @@
 #ifndef MPILINT_REWRITER_REWRITER_H
 #define MPILINT_REWRITER_REWRITER_H
 
-#include "checkers/program/Analysis.h"
+#include "checkers/ownership/Plan.h"
 #include "rewriter/WholeProgram.h"
-#include "rewriter/owners/Survey.h"
+#include "rewriter/owners/Inventory.h"
 
 namespace mpilint::rewriter {
 
@@ -15,10 +15,10 @@ namespace mpilint::rewriter {
 /// others get a Repair with none.
 /// Fields and globals are freed only with a survey of them.
 void attachFixes(clang::ASTContext &Context, clang::Preprocessor &Macros,
-                 const program::UnitPlan &Plan, const WholeProgram &Program,
+                 const ownership::UnitPlan &Plan, const WholeProgram &Program,
                  report::Safety Limit,
                  llvm::MutableArrayRef<report::Finding> Findings,
-                 const Survey *Owners = nullptr);
+                 const Inventory *Owners = nullptr);
 
 /// Ends the reason of a proof that gave up before it could judge any place.
 constexpr llvm::StringLiteral PathsNotFollowed =
@@ -28,8 +28,8 @@ constexpr llvm::StringLiteral PathsNotFollowed =
 std::string whyNotAttempted(const report::Finding &Found);
 
 void surveyUnit(clang::ASTContext &Context, clang::Preprocessor &Macros,
-                const program::UnitPlan &Plan, const WholeProgram &Program,
-                Survey &Owners);
+                const ownership::UnitPlan &Plan, const WholeProgram &Program,
+                Inventory &Owners);
 
 } // namespace mpilint::rewriter
 

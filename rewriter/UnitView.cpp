@@ -14,16 +14,16 @@ using namespace clang;
 
 namespace mpilint::rewriter {
 
-const Expr *CallView::argumentOf(const program::Effect &One) const {
+const Expr *CallView::argumentOf(const link::Effect &One) const {
   auto Index = static_cast<size_t>(One.On.Argument);
   return Index < Arguments.size() ? Arguments[Index] : nullptr;
 }
 
-const program::Effect *CallView::pendingOn() const {
+const link::Effect *CallView::pendingOn() const {
   using enum model::HandleKind;
-  const program::Effect *Found = nullptr;
-  for (const program::Effect &One : effects()) {
-    if (One.Kind == Request && One.Does == program::Action::Creates)
+  const link::Effect *Found = nullptr;
+  for (const link::Effect &One : effects()) {
+    if (One.Kind == Request && One.Does == link::Action::Creates)
       return &One;
     // File access that gives no status has only begun.
     if (One.Kind == Window ||
@@ -69,8 +69,7 @@ void forEachWithin(const Stmt *Root,
 }
 
 UnitView::UnitView(ASTContext &Context, Preprocessor &Macros,
-                   const program::Summaries &Callees,
-                   const WholeProgram &Program)
+                   const link::Summaries &Callees, const WholeProgram &Program)
     : Context(Context), Sources(Context.getSourceManager()), Macros(Macros),
       Callees(Callees), Program(Program), Names(Context),
       Calls(std::make_unique<Conduct>(*this, Program)) {}
@@ -180,6 +179,8 @@ ArrayRef<const Decl *> UnitView::typePartsNamed(StringRef Name) {
 CallView UnitView::viewOf(const FunctionDecl &Callee) {
   CallView View{&Callee, Callees.effectsOf(Names.symbolOf(Callee)),
                 Names.originOf(Callee)};
+  if (View.Effects && View.Effects->ByConvention)
+    View.Effects = nullptr;
   if (!View.Effects && (Callee.isTrivial() || Callee.isImplicit()))
     View.From = View.From == facts::Origin::Program ? facts::Origin::Standard
                                                     : View.From;
@@ -209,7 +210,7 @@ std::optional<CallView> UnitView::viewOf(const Stmt &Call) {
 
 bool UnitView::onlyReads(const Expr &Value) {
   return facts::onlyReads(Value, Context, [&](const FunctionDecl &Callee) {
-    const program::CallEffects *Effects = viewOf(Callee).Effects;
+    const link::CallEffects *Effects = viewOf(Callee).Effects;
     return Effects ? Effects->Getter : facts::isGetter(Callee);
   });
 }

@@ -4,8 +4,8 @@
 #define MPILINT_REWRITER_UNITVIEW_H
 
 #include "checkers/facts/lower/Naming.h"
+#include "checkers/link/Effects.h"
 #include "checkers/model/CLibrary.h"
-#include "checkers/program/Effects.h"
 #include "rewriter/SourceFile.h"
 #include "rewriter/WholeProgram.h"
 
@@ -21,7 +21,7 @@ struct CallView {
   /// Null for a call through a pointer.
   const clang::FunctionDecl *Callee = nullptr;
   /// Null for code that nothing is known about.
-  const program::CallEffects *Effects = nullptr;
+  const link::CallEffects *Effects = nullptr;
   facts::Origin From = facts::Origin::Program;
   /// As effects count them. A constructor's object is null.
   llvm::SmallVector<const clang::Expr *> Arguments;
@@ -29,15 +29,15 @@ struct CallView {
   bool isUnknown() const { return !Effects && From == facts::Origin::Program; }
   /// The MPI call that it is or wraps.
   const model::Call *mpi() const { return Effects ? Effects->Wraps : nullptr; }
-  llvm::ArrayRef<program::Effect> effects() const {
+  llvm::ArrayRef<link::Effect> effects() const {
     if (!Effects)
       return {};
     return Effects->Effects;
   }
-  const clang::Expr *argumentOf(const program::Effect &One) const;
+  const clang::Expr *argumentOf(const link::Effect &One) const;
   /// The request, window or file through which MPI goes on using the call's
   /// buffers after it returns.
-  const program::Effect *pendingOn() const;
+  const link::Effect *pendingOn() const;
   /// What the model says, if it is the C library's own function.
   model::LibraryRole libraryRole() const;
   bool keepsNoPointer() const;
@@ -46,13 +46,13 @@ struct CallView {
 class UnitView {
 public:
   UnitView(clang::ASTContext &Context, clang::Preprocessor &Macros,
-           const program::Summaries &Callees, const WholeProgram &Program);
+           const link::Summaries &Callees, const WholeProgram &Program);
   ~UnitView();
 
   clang::ASTContext &Context;
   const clang::SourceManager &Sources;
   clang::Preprocessor &Macros;
-  const program::Summaries &Callees;
+  const link::Summaries &Callees;
   const WholeProgram &Program;
   facts::Naming Names;
 

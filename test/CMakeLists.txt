@@ -6,10 +6,11 @@ find_program(MPILINT_LIT NAMES lit lit.py REQUIRED NO_DEFAULT_PATH
              PATHS ${LLVM_TOOLS_BINARY_DIR} ${LLVM_INSTALL_PREFIX}/build/utils/lit)
 
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/*.cpp)
-add_executable(mpilint-unit-tests ${unit_tests})
+add_executable(mpilint-unit-tests ${unit_tests} ../driver/Workers.cpp)
 set_target_properties(mpilint-unit-tests PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(mpilint-unit-tests PRIVATE mpilint_store GTest::gtest_main)
+mpilint_reuse_clang_header(mpilint-unit-tests)
 add_test(NAME unit COMMAND mpilint-unit-tests --gtest_output=xml:unit.junit.xml)
 
 # Every lit test runs once with each MPI library.

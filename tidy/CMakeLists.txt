@@ -4,11 +4,8 @@ target_link_libraries(mpilint_tidy PUBLIC mpilint_config mpilint_path mpilint_re
 target_precompile_headers(mpilint_tidy REUSE_FROM mpilint_uses_clang)
 
 function(mpilint_front_door name)
-  target_precompile_headers(${name} REUSE_FROM mpilint_uses_clang)
-  # The precompiled header is built as a library's code.
-  set_target_properties(${name} PROPERTIES
-                        POSITION_INDEPENDENT_CODE OFF PREFIX "" DEFINE_SYMBOL "")
-  target_compile_options(${name} PRIVATE -fPIC)
+  mpilint_reuse_clang_header(${name})
+  set_target_properties(${name} PROPERTIES PREFIX "" DEFINE_SYMBOL "")
 endfunction()
 
 add_library(mpilint-plugin MODULE plugin/AnalyzerChecker.cpp plugin/SetUp.cpp)
@@ -19,7 +16,7 @@ target_link_options(mpilint-plugin PRIVATE LINKER:--no-undefined)
 add_library(mpilint-scan-build MODULE tools/ScanBuildPreload.c)
 set_target_properties(mpilint-scan-build PROPERTIES PREFIX "")
 
-add_executable(mpilint-tidy tools/Tidy.cpp MpiHeader.cpp)
+add_executable(mpilint-tidy tools/Tidy.cpp EditorCommand.cpp MpiHeader.cpp)
 mpilint_front_door(mpilint-tidy)
 target_link_libraries(mpilint-tidy PRIVATE mpilint_config)
 target_compile_definitions(mpilint-tidy PRIVATE
@@ -33,7 +30,7 @@ if(NOT MPILINT_CLANGD_MAIN OR NOT TARGET clangDaemon)
   return()
 endif()
 
-add_executable(mpilint-clangd tools/Clangd.cpp tools/HeaderBodies.cpp)
+add_executable(mpilint-clangd tools/Clangd.cpp tools/HeaderBodies.cpp EditorCommand.cpp)
 mpilint_front_door(mpilint-clangd)
 target_link_libraries(mpilint-clangd PRIVATE
   mpilint_tidy ${MPILINT_CLANGD_MAIN}

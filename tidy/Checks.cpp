@@ -125,9 +125,11 @@ Error RuleCheck::analyse(ASTContext &Context) {
       settings(Context.getSourceManager());
   if (!Settings)
     return Settings.takeError();
-  Fixes Wanted = areDiagsSelfContained() ? Fixes::Separately : Fixes::Together;
-  auto Found = analyzeFile(Context, *Shared->Macros, *Settings, Wanted,
-                           Counts::Unwanted);
+  bool InEditor = areDiagsSelfContained();
+  auto Found = analyzeFile(
+      Context, *Shared->Macros, *Settings,
+      InEditor ? Fixes::Separately : Fixes::Together, Counts::Unwanted,
+      InEditor ? path::Pace::Typing : path::Pace::Thorough);
   if (!Found)
     return Found.takeError();
   Shared->Findings = std::move(Found->Findings);

@@ -3,8 +3,8 @@
 #include "checkers/config/Silence.h"
 #include "checkers/config/SummaryStore.h"
 #include "checkers/facts/lower/Lowering.h"
-#include "checkers/path/PathAnalysis.h"
 #include "checkers/report/Text.h"
+#include "checkers/rules/Analysis.h"
 #include "rewriter/Rewriter.h"
 #include "tidy/HostBuild.h"
 
@@ -31,7 +31,7 @@ Expected<config::Configuration> configurationOf(const SourceManager &Sources) {
 }
 
 static void addFixes(ASTContext &Context, Preprocessor &Macros,
-                     const facts::Unit &Facts, const program::UnitPlan &Plan,
+                     const facts::Unit &Facts, const ownership::UnitPlan &Plan,
                      Fixes Wanted, MutableArrayRef<report::Finding> Findings) {
   auto Attach = [&](MutableArrayRef<report::Finding> Group) {
     rewriter::attachFixes(Context, Macros, Plan, {.Units = Facts},
@@ -46,23 +46,24 @@ static void addFixes(ASTContext &Context, Preprocessor &Macros,
 
 Expected<report::Results> analyzeFile(ASTContext &Context, Preprocessor &Macros,
                                       const config::Configuration &Settings,
-                                      Fixes Wanted, Counts Tally) {
+                                      Fixes Wanted, Counts Tally,
+                                      path::Pace Speed) {
   report::Results All;
   std::vector<report::Finding> &Findings = All.Findings;
   if (Context.getDiagnostics().hasUncompilableErrorOccurred())
     return All;
 
   facts::Unit Facts = facts::lowerUnit(Context);
-  program::Options Asked = Settings.Analysis;
+  link::Options Asked = Settings.Analysis;
   Asked.ProvesSites = Tally == Counts::Wanted;
-  program::Analysis Whole = program::analyze(
-      Facts, program::View::Partial, Asked,
+  ownership::Analysis Whole = rules::analyze(
+      Facts, link::View::Partial, Asked,
       config::freshSummaries(Facts, hostBuildOf(Macros, Facts.File.text())));
   All = std::move(Whole.Results);
-  const program::UnitPlan &Plan = Whole.Plans.front();
+  const ownership::UnitPlan &Plan = Whole.Plans.front();
   if (!Plan.Questions.empty()) {
     report::Results OnPaths =
-        path::analyzePaths(Context, Macros, Plan, Settings.Analysis);
+        path::analyzePaths(Context, Macros, Plan, Settings.Analysis, Speed);
     append_range(Findings, OnPaths.Findings);
     append_range(All.Verdicts, OnPaths.Verdicts);
   }

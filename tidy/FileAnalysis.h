@@ -4,6 +4,7 @@
 #define MPILINT_TIDY_FILEANALYSIS_H
 
 #include "checkers/config/Configuration.h"
+#include "checkers/path/PathAnalysis.h"
 #include "checkers/report/Statistics.h"
 
 #include "clang/Basic/SourceLocation.h"
@@ -34,7 +35,8 @@ configurationOf(const clang::SourceManager &Sources);
 /// handle may be the one that is missing from the AST.
 llvm::Expected<report::Results>
 analyzeFile(clang::ASTContext &Context, clang::Preprocessor &Macros,
-            const config::Configuration &Settings, Fixes Wanted, Counts Tally);
+            const config::Configuration &Settings, Fixes Wanted, Counts Tally,
+            path::Pace Speed);
 
 /// Invalid for a file that is no part of this translation unit.
 clang::SourceLocation startOf(llvm::StringRef Path,

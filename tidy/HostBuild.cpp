@@ -1,6 +1,7 @@
 #include "tidy/HostBuild.h"
 
 #include "checkers/config/SummaryStore.h"
+#include "tidy/EditorCommand.h"
 
 #include "clang/Lex/HeaderSearch.h"
 #include "clang/Lex/HeaderSearchOptions.h"
@@ -14,6 +15,9 @@ namespace mpilint::tidy {
 /// No host tells a check where its flags came from, but its command line does.
 /// Empty if it looks for a database, and nothing if it reads none.
 static std::optional<std::string> readDatabaseFolder() {
+  if (const char *Told = std::getenv(DatabaseVariable))
+    return StringRef(Told) == "-" ? std::nullopt
+                                  : std::optional<std::string>(Told);
   auto Line = MemoryBuffer::getFileAsStream("/proc/self/cmdline");
   SmallString<256> Folder;
   bool IsValue = false;

@@ -3,7 +3,7 @@
 #ifndef MPILINT_CONFIG_CONFIGURATION_H
 #define MPILINT_CONFIG_CONFIGURATION_H
 
-#include "checkers/program/Options.h"
+#include "checkers/link/Options.h"
 
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/Error.h"
@@ -22,8 +22,10 @@ struct Exclusion {
 };
 
 struct Configuration {
-  program::Options Analysis;
+  link::Options Analysis;
   std::vector<Exclusion> Excluded;
+  /// The least severity that fails a run.
+  report::Severity FailOn = report::Severity::Low;
   /// The Checks of each file, outermost first.
   std::string Checks;
   /// The options as written, by their full names.

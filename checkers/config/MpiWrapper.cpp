@@ -45,6 +45,10 @@ bool isMpiWrapper(StringRef Compiler) {
          isCrayWrapper(Compiler) || isSpackWrapper(Compiler);
 }
 
+bool isNvcc(StringRef Compiler) {
+  return sys::path::filename(Compiler) == "nvcc";
+}
+
 Flags wordsOf(StringRef Command) {
   BumpPtrAllocator Memory;
   StringSaver Saver(Memory);
@@ -100,6 +104,8 @@ static SmallVector<StringRef> questionFor(StringRef Compiler,
     return {"/usr/bin/env", "SPACK_TEST_COMMAND=dump-args", Wrapper, "-c"};
   if (isCrayWrapper(Compiler))
     return {Wrapper, "--cray-print-opts=cflags"};
+  if (isNvcc(Compiler))
+    return {Wrapper, "--dryrun", "-E", "-x", "cu", "/dev/null"};
   // MPICH, Open MPI and Intel MPI all answer this.
   return {Wrapper, "-show"};
 }
@@ -133,7 +139,8 @@ static Answer ask(ArrayRef<StringRef> Question) {
       sys::ExecuteAndWait(Question.front(), Question, std::nullopt,
                           {"", Out.str(), Err.str()}, SecondsToAnswer, 0, &Why);
   if (Status == 0)
-    return {preprocessorFlagsOf(contentsOf(Out))};
+    return {
+        preprocessorFlagsOf(contentsOf(isNvcc(Question.front()) ? Err : Out))};
   for (const std::string &Said :
        {contentsOf(Err), contentsOf(Out), Why, "exit status " + itostr(Status)})
     if (!Said.empty())

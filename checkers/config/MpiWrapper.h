@@ -1,4 +1,4 @@
-// Asks mpicc and its kin for the flags that find mpi.h.
+// Asks mpicc and its kin, and nvcc, for the flags that find their headers.
 
 #ifndef MPILINT_CONFIG_MPIWRAPPER_H
 #define MPILINT_CONFIG_MPIWRAPPER_H
@@ -17,6 +17,8 @@ bool isMpiWrapper(llvm::StringRef Compiler);
 
 /// Whether the wrapper compiles every file as C++.
 bool isCxxWrapper(llvm::StringRef Compiler);
+
+bool isNvcc(llvm::StringRef Compiler);
 
 /// Splits a command as a shell would.
 std::vector<std::string> wordsOf(llvm::StringRef Command);

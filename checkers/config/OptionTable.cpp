@@ -61,12 +61,13 @@ static Error setKinds(const Setting &Given) {
   return Error::success();
 }
 
-static Error setIgnoreOnceOnly(const Setting &Given) {
+template <bool link::Options::*Flag>
+static Error setFlag(const Setting &Given) {
   StringRef Text = Given.Value;
   std::optional<bool> Value = yaml::parseBool(Text);
   if (!Value && Text != "0" && Text != "1")
     return createStringError("'" + Text + "' is neither true nor false");
-  Given.Into.Analysis.IgnoreOnceOnly = Value.value_or(Text == "1");
+  Given.Into.Analysis.*Flag = Value.value_or(Text == "1");
   return Error::success();
 }
 
@@ -88,8 +89,7 @@ static Error setPairs(const Setting &Given) {
 }
 
 /// Each item is "FUNCTION", "FUNCTION:2" or "FUNCTION:result".
-template <program::Promise Effect>
-static Error setEffects(const Setting &Given) {
+template <link::Promise Effect> static Error setEffects(const Setting &Given) {
   auto &Effects = Given.Into.Analysis.Effects;
   erase_if(Effects, [](const auto &Each) { return Each.Effect == Effect; });
   for (StringRef Item : Given.items()) {
@@ -124,6 +124,15 @@ static Error setTargetLibrary(const Setting &Given) {
   return Error::success();
 }
 
+static Error setFailOn(const Setting &Given) {
+  std::optional<report::Severity> Level = report::findSeverity(Given.Value);
+  if (!Level)
+    return createStringError(
+        unknownName("severity", Given.Value, {"high", "medium", "low"}));
+  Given.Into.FailOn = *Level;
+  return Error::success();
+}
+
 static Error setExcludedPaths(const Setting &Given) {
   Given.Into.Excluded.clear();
   for (StringRef Item : Given.items(";\n")) {
@@ -144,14 +153,18 @@ static Error setExcludedPaths(const Setting &Given) {
 
 static constexpr Option Table[] = {
     {"mpilint.ExcludePaths", setExcludedPaths},
-    {"mpilint.Creates", setEffects<program::Promise::Creates>},
-    {"mpilint.Releases", setEffects<program::Promise::Releases>},
-    {"mpilint.Adopts", setEffects<program::Promise::Adopts>},
-    {"mpilint.Borrows", setEffects<program::Promise::Borrows>},
+    {"mpilint.FailOn", setFailOn},
+    {"mpilint.Creates", setEffects<link::Promise::Creates>},
+    {"mpilint.Releases", setEffects<link::Promise::Releases>},
+    {"mpilint.Adopts", setEffects<link::Promise::Adopts>},
+    {"mpilint.Borrows", setEffects<link::Promise::Borrows>},
     {"mpilint.InfoKeys", setInfoKeys},
     {"mpilint.TargetLibrary", setTargetLibrary},
     {"mpilint-handle-leak.Kinds", setKinds},
-    {"mpilint-handle-leak.IgnoreOnceOnly", setIgnoreOnceOnly},
+    {"mpilint-handle-leak.IgnoreOnceOnly",
+     setFlag<&link::Options::IgnoreOnceOnly>},
+    {"mpilint-buffer-type-mismatch.ExactTypes",
+     setFlag<&link::Options::ExactTypes>},
     {"mpilint-handle-leak.Pairs", setPairs},
 };
 

@@ -3,7 +3,7 @@
 #include <fnmatch.h>
 
 using namespace llvm;
-using mpilint::program::Options;
+using mpilint::link::Options;
 
 namespace mpilint::config {
 namespace {
@@ -11,11 +11,11 @@ namespace {
 /// One entry of a list option: its pattern, and the rest of what it says.
 using Entry = std::pair<std::string, std::string>;
 
-Entry entryOf(const program::DeclaredEffect &Each) {
+Entry entryOf(const link::DeclaredEffect &Each) {
   return {Each.Function, formatv("{0} {1}", static_cast<int>(Each.Effect),
                                  Each.Parameter.value_or(UINT_MAX))};
 }
-Entry entryOf(const program::DeclaredPair &Each) {
+Entry entryOf(const link::DeclaredPair &Each) {
   return {Each.Open, "/" + Each.Close};
 }
 Entry entryOf(const std::string &InfoKey) { return {InfoKey, ""}; }
@@ -39,7 +39,7 @@ struct Group {
 
   /// Settings that no later filter can undo.
   auto mode() const {
-    return std::tuple(Settings.IgnoreOnceOnly,
+    return std::tuple(Settings.IgnoreOnceOnly, Settings.ExactTypes,
                       StringRef(Settings.TargetLibrary),
                       Settings.enabled(report::Rule::UnreadInfoKey));
   }

@@ -11,7 +11,7 @@ namespace mpilint::config {
 
 struct Pools {
   /// Each may find more than its folders want; isWanted drops that.
-  std::vector<program::Options> Settings;
+  std::vector<link::Options> Settings;
   /// The index of the settings for each Configuration::key.
   llvm::StringMap<size_t> ByKey;
 };

@@ -40,14 +40,14 @@ struct Node {
   std::set<size_t> Units;
   /// The functions that its summary may rest on.
   std::set<Symbol> Needs;
-  const program::CallEffects *Effects = nullptr;
+  const link::CallEffects *Effects = nullptr;
   bool Ambiguous = false;
 };
 
 class Reader {
 public:
   bool open(StringRef Store, StringRef CallerFile);
-  void addIfFresh(Symbol Id, program::Summaries &Into);
+  void addIfFresh(Symbol Id, link::Summaries &Into);
 
 private:
   bool isFresh(StringRef Name);
@@ -70,7 +70,7 @@ private:
 static std::string nameOf(Symbol Id) { return hashContents(Id.text()); }
 
 static std::map<Symbol, Node> callGraph(ArrayRef<facts::Unit> Units,
-                                        ArrayRef<program::UnitPlan> Plans) {
+                                        ArrayRef<ownership::UnitPlan> Plans) {
   std::map<Symbol, Node> Nodes;
   for (auto [Index, Unit] : enumerate(Units))
     for (const facts::Function &Each : Unit.Functions) {
@@ -138,7 +138,7 @@ static std::string encodeSearches(ArrayRef<Search> Searches,
 }
 
 std::string encodeSummaries(ArrayRef<facts::Unit> Units,
-                            ArrayRef<program::UnitPlan> Plans,
+                            ArrayRef<ownership::UnitPlan> Plans,
                             ArrayRef<std::vector<Input>> Inputs,
                             ArrayRef<Search> Searches) {
   json::Array Words;
@@ -157,7 +157,7 @@ std::string encodeSummaries(ArrayRef<facts::Unit> Units,
     json::Object Line{{"units", json::Array(Entry.Units)},
                       {"needs", std::move(Needs)}};
     if (Entry.Effects && !Entry.Ambiguous) {
-      program::Summaries Own;
+      link::Summaries Own;
       Own.add(Id, *Entry.Effects);
       Line["summary"] = toJSON(Own);
     }
@@ -249,21 +249,21 @@ bool Reader::isFresh(StringRef Name) {
   return true;
 }
 
-void Reader::addIfFresh(Symbol Id, program::Summaries &Into) {
+void Reader::addIfFresh(Symbol Id, link::Summaries &Into) {
   std::string Name = nameOf(Id);
   if (!Lines.contains(Name) || !isFresh(Name))
     return;
   json::Value Entry = *entryOf(Name);
   const json::Value *Summary = Entry.getAsObject()->get("summary");
   json::Path::Root Root;
-  program::Summaries Own;
+  link::Summaries Own;
   if (Summary && fromJSON(*Summary, Own, Root))
-    if (const program::CallEffects *Effects = Own.effectsOf(Id))
+    if (const link::CallEffects *Effects = Own.effectsOf(Id))
       Into.add(Id, *Effects);
 }
 
-program::Summaries decodeSummaries(StringRef Store, const facts::Unit &Caller) {
-  program::Summaries Fresh;
+link::Summaries decodeSummaries(StringRef Store, const facts::Unit &Caller) {
+  link::Summaries Fresh;
   Reader From;
   if (From.open(Store, Caller.File.text()))
     for (const facts::Declaration &Each : Caller.Declarations)
@@ -271,17 +271,17 @@ program::Summaries decodeSummaries(StringRef Store, const facts::Unit &Caller) {
   return Fresh;
 }
 
-program::Summaries freshSummaries(const facts::Unit &Caller,
-                                  const HostBuild &Host) {
+link::Summaries freshSummaries(const facts::Unit &Caller,
+                               const HostBuild &Host) {
   std::string Cache = defaultCacheDirectory();
-  program::Summaries Fresh;
+  link::Summaries Fresh;
   if (Cache.empty() || Caller.Declarations.empty())
     return Fresh;
   // A run on one folder does not hide what a run on the whole project found.
   for (StringRef Root = sys::path::parent_path(Caller.File.text());
        !Root.empty(); Root = sys::path::parent_path(Root))
     if (auto Store = MemoryBuffer::getFile(storePath(Cache, Root))) {
-      program::Summaries Found = decodeSummaries(
+      link::Summaries Found = decodeSummaries(
           BuildStamp::admit((*Store)->getBuffer(), Host).value_or(""), Caller);
       for (const auto &[Id, Effects] : Found.all())
         if (!Fresh.all().contains(Id))

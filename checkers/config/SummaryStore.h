@@ -9,7 +9,7 @@
 #define MPILINT_CONFIG_SUMMARYSTORE_H
 
 #include "checkers/config/BuildStamp.h"
-#include "checkers/program/Analysis.h"
+#include "checkers/ownership/Plan.h"
 
 namespace mpilint::config {
 
@@ -33,7 +33,7 @@ std::string defaultCacheDirectory();
 
 /// Plans, Inputs and Searches are in the order of the units.
 std::string encodeSummaries(llvm::ArrayRef<facts::Unit> Units,
-                            llvm::ArrayRef<program::UnitPlan> Plans,
+                            llvm::ArrayRef<ownership::UnitPlan> Plans,
                             llvm::ArrayRef<std::vector<Input>> Inputs,
                             llvm::ArrayRef<Search> Searches);
 
@@ -43,13 +43,13 @@ std::string storePath(llvm::StringRef CacheDirectory, llvm::StringRef Root);
 /// The summaries of what a unit declares and does not define. Leaves out each
 /// that rests on a file that has changed, and all if the store is damaged, of
 /// another version, or of a project that the unit is no part of.
-program::Summaries decodeSummaries(llvm::StringRef Store,
-                                   const facts::Unit &Caller);
+link::Summaries decodeSummaries(llvm::StringRef Store,
+                                const facts::Unit &Caller);
 
 /// The same from the nearest store whose stamp admits the host, for
-/// program::analyze's Outside.
-program::Summaries freshSummaries(const facts::Unit &Caller,
-                                  const HostBuild &Host);
+/// rules::analyze's Outside.
+link::Summaries freshSummaries(const facts::Unit &Caller,
+                               const HostBuild &Host);
 
 } // namespace mpilint::config
 

@@ -8,12 +8,13 @@
 //     f(&a[i]);           Call(Function f, Index(Local a, Load(Local i)))
 //
 // References are pointers, `this` is parameter 0, and constructors and
-// destructors are plain calls. A std::vector or std::string is one pointer to
-// its elements.
+// destructors are plain calls. A container of the C++ library is a pointer to
+// its elements and their number, and a std::string one pointer to its text.
 
 #ifndef MPILINT_FACTS_FUNCTION_H
 #define MPILINT_FACTS_FUNCTION_H
 
+#include "checkers/facts/BufferUse.h"
 #include "checkers/facts/Symbol.h"
 #include "checkers/report/Finding.h"
 
@@ -38,6 +39,7 @@ using BlockId = uint32_t;
 constexpr ExprId UnknownExpr = 0;
 
 enum class ExprKind : uint8_t {
+  /// It is computed from Left and Right, if it has them.
   Unknown,
   /// Value. A null pointer is the integer 0.
   Integer,
@@ -102,6 +104,9 @@ struct Expr {
   ExprId Right = UnknownExpr;
   int64_t Value = 0;
   Symbol Name;
+  /// For a pointer that is cast to bytes or to void, the type that it pointed
+  /// to; see Unit::Types.
+  Symbol Pointee;
 };
 
 /// What the declaration says of a callee, for when there is no definition.
@@ -147,11 +152,16 @@ struct Stmt {
   bool Virtual = false;
   /// OpenMP has only some of the threads that get here run it.
   bool BySomeThreads = false;
+  /// A new thread makes the call, while this one goes on.
+  bool InNewThread = false;
   /// For an assignment of a handle.
   std::optional<model::HandleKind> Assigns;
   ExprId Target = UnknownExpr;
   ExprId Value = UnknownExpr;
   uint32_t Size = 0;
+  /// The number of bytes that an allocation has, or that a store of unknown
+  /// size or place covers. Such a store copies Value, or repeats Arguments[0].
+  ExprId Extent = UnknownExpr;
   Position Where;
   std::vector<Argument> Arguments;
 };
@@ -175,6 +185,8 @@ struct Block {
   ExitKind Exit = ExitKind::Return;
   ExprId Value = UnknownExpr;
   llvm::SmallVector<BlockId, 2> Successors;
+  /// Where it goes on if one of its calls throws. The entry stands for none.
+  BlockId Handler = 0;
   Position Where;
 };
 
@@ -226,14 +238,17 @@ struct Function {
   std::vector<Symbol> Overrides;
   /// The records that it assigns whole or treats as bytes, and those in them.
   std::vector<Symbol> Overwrites;
-  /// All that is known of the body of an opaque function.
+  /// All that is known of the body of an opaque function: the functions that it
+  /// names, and the globals and fields.
   std::vector<Mention> Mentions;
+  std::vector<Symbol> MentionedData;
   /// The first ParameterCount locals are the parameters.
   uint32_t ParameterCount = 0;
   std::vector<Variable> Locals;
   std::vector<Expr> Expressions;
   /// Block 0 is the entry, and every block can be reached from it.
   std::vector<Block> Blocks;
+  Opening Start;
 
   const Expr &operator[](ExprId Index) const { return Expressions[Index]; }
 

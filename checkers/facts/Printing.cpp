@@ -5,13 +5,6 @@ using namespace llvm;
 namespace mpilint::facts {
 namespace {
 
-StringRef spelling(Operator Op) {
-  static constexpr const char *Spellings[] = {
-      "",   "+",  "-", "*",  "/", "%",  "<<", ">>", "&", "|", "^",
-      "==", "!=", "<", "<=", ">", ">=", "-",  "~",  "!", "",  ""};
-  return Spellings[static_cast<unsigned>(Op)];
-}
-
 class Speller {
 public:
   /// Exact keeps the numbers of temporaries and the symbols of functions.
@@ -115,7 +108,8 @@ void print(const Function &In, const Stmt &S, raw_ostream &Out) {
   case StmtKind::Call:
     static constexpr const char *Origins[] = {"", "", "inert ", "standard "};
     Out << Origins[static_cast<unsigned>(S.From)]
-        << (S.Virtual ? "virtual " : "") << Value(S.Value) << "(";
+        << (S.Virtual ? "virtual " : "") << (S.InNewThread ? "thread " : "")
+        << Value(S.Value) << "(";
     interleaveComma(S.Arguments, Out,
                     [&](const Argument &A) { Out << Value(A.Value); });
     Out << ")";
@@ -158,6 +152,13 @@ void print(const Function &In, raw_ostream &Out) {
 }
 
 } // namespace
+
+StringRef spelling(Operator Op) {
+  static constexpr const char *Spellings[] = {
+      "",   "+",  "-", "*",  "/", "%",  "<<", ">>", "&", "|", "^",
+      "==", "!=", "<", "<=", ">", ">=", "-",  "~",  "!", "",  ""};
+  return Spellings[static_cast<unsigned>(Op)];
+}
 
 void print(const Unit &Facts, raw_ostream &Out) {
   Out << "unit " << Facts.File.text() << "\n";

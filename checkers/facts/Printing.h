@@ -9,6 +9,8 @@ namespace mpilint::facts {
 
 void print(const Unit &Facts, llvm::raw_ostream &Out);
 
+llvm::StringRef spelling(Operator Op);
+
 /// A value, much as the source spells it: "rank + 1".
 std::string spellValue(const Function &In, ExprId Value);
 

@@ -16,27 +16,45 @@ concept Is = std::same_as<std::remove_const_t<T>, Wanted>;
 // Each list of members serves both directions.
 void members(auto &Io, Is<Position> auto &X) { Io(X.File, X.Line, X.Column); }
 void members(auto &Io, Is<Expr> auto &X) {
-  Io(X.Kind, X.Op, X.Volatile, X.AsUnsigned, X.Left, X.Right, X.Value, X.Name);
+  Io(X.Kind, X.Op, X.Volatile, X.AsUnsigned, X.Left, X.Right, X.Value, X.Name,
+     X.Pointee);
 }
 void members(auto &Io, Is<Argument> auto &X) {
   Io(X.Value, X.Record, X.ReadOnly);
 }
 void members(auto &Io, Is<Stmt> auto &X) {
-  Io(X.Kind, X.From, X.Virtual, X.BySomeThreads, X.Assigns, X.Target, X.Value,
-     X.Size, X.Where, X.Arguments);
+  Io(X.Kind, X.From, X.Virtual, X.BySomeThreads, X.InNewThread, X.Assigns,
+     X.Target, X.Value, X.Size, X.Extent, X.Where, X.Arguments);
 }
 void members(auto &Io, Is<Block> auto &X) {
-  Io(X.Statements, X.Exit, X.Value, X.Successors, X.Where);
+  Io(X.Statements, X.Exit, X.Value, X.Successors, X.Handler, X.Where);
 }
 void members(auto &Io, Is<Variable> auto &X) { Io(X.Name, X.Size, X.ScopeEnd); }
 void members(auto &Io, Is<Mention> auto &X) { Io(X.Callee, X.Where); }
+void members(auto &Io, Is<Route> auto &X) {
+  Io(X.Parameter, X.Global, X.Offsets);
+}
+void members(auto &Io, Is<BufferUse> auto &X) {
+  Io(X.Start, X.Bytes, X.Written, X.Lasts, X.Late, X.Window, X.Target, X.Needs);
+}
+void members(auto &Io, Is<OpeningStep> auto &X) {
+  Io(X.Use, X.Callee, X.Arguments, X.Sure, X.Completes);
+}
 void members(auto &Io, Is<Function> auto &X) {
   Io(X.Id, X.Name, X.Kind, X.Where, X.Exported, X.Shared, X.Opaque, X.Getter,
-     X.Record, X.Overrides, X.Overwrites, X.Mentions, X.ParameterCount,
-     X.Locals, X.Expressions, X.Blocks);
+     X.Record, X.Overrides, X.Overwrites, X.Mentions, X.MentionedData,
+     X.ParameterCount, X.Locals, X.Expressions, X.Blocks, X.Start.Steps,
+     X.Start.Whole);
 }
 void members(auto &Io, Is<Global> auto &X) {
-  Io(X.Id, X.Name, X.Where, X.Size, X.Defined, X.Exported, X.Volatile);
+  Io(X.Id, X.Name, X.Where, X.Size, X.Defined, X.Exported, X.Volatile,
+     X.InHeader, X.Record);
+}
+void members(auto &Io, Is<Type::Member> auto &X) {
+  Io(X.Name, X.Offset, X.Count, X.Of);
+}
+void members(auto &Io, Is<Type> auto &X) {
+  Io(X.Id, X.Name, X.Class, X.Size, X.Members);
 }
 void members(auto &Io, Is<Record> auto &X) {
   Io(X.Id, X.Name, X.Private, X.Union, X.Fields, X.Reaches);
@@ -45,14 +63,14 @@ void members(auto &Io, Is<Annotation> auto &X) {
   Io(X.Function, X.Parameter, X.Effect);
 }
 void members(auto &Io, Is<Declaration::Slot> auto &X) {
-  Io(X.Kind, X.Indirect);
+  Io(X.Kind, X.Indirect, X.ReadOnly);
 }
 void members(auto &Io, Is<Declaration> auto &X) {
   Io(X.Id, X.Name, X.Slots, X.Method);
 }
 void members(auto &Io, Is<Unit> auto &X) {
-  Io(X.File, X.Output, X.Library, X.BeforeMpi4, X.Intercepted, X.Functions,
-     X.Declarations, X.Globals, X.Records, X.Annotations);
+  Io(X.File, X.Output, X.Library, X.BeforeMpi4, X.HandleSize, X.Intercepted,
+     X.Functions, X.Declarations, X.Globals, X.Records, X.Types, X.Annotations);
 }
 
 template <typename T>
@@ -155,7 +173,7 @@ bool isWellFormed(const Block &Each, const Function &In) {
   auto IsExpr = [&](ExprId Id) { return Id < In.Expressions.size(); };
   auto IsStmt = [&](const Stmt &S) {
     return S.Kind <= StmtKind::Deallocate && S.From <= Origin::Standard &&
-           IsExpr(S.Target) && IsExpr(S.Value) &&
+           IsExpr(S.Target) && IsExpr(S.Value) && IsExpr(S.Extent) &&
            (S.Kind != StmtKind::Deallocate || !S.Arguments.empty()) &&
            all_of(S.Arguments,
                   [&](const Argument &A) { return IsExpr(A.Value); });
@@ -165,8 +183,10 @@ bool isWellFormed(const Block &Each, const Function &In) {
                                                     : 0;
   return Each.Exit <= ExitKind::Stop && IsExpr(Each.Value) &&
          Each.Successors.size() == Successors &&
-         all_of(Each.Successors,
-                [&](BlockId Next) { return Next < In.Blocks.size(); }) &&
+         Each.Handler < In.Blocks.size() &&
+         all_of(
+             Each.Successors,
+             [&](BlockId Next) { return Next < In.Blocks.size(); }) &&
          all_of(Each.Statements, IsStmt);
 }
 
@@ -203,6 +223,18 @@ Expected<Unit> deserialize(StringRef Bytes) {
       }))
     return createStringError("damaged facts");
   return Facts;
+}
+
+std::string serialize(const std::vector<BufferUse> &Uses) {
+  Writer Out;
+  Out(Uses);
+  return std::move(Out.Bytes);
+}
+
+bool deserialize(StringRef Bytes, std::vector<BufferUse> &Uses) {
+  Reader In(Bytes);
+  In(Uses);
+  return In.readAll();
 }
 
 } // namespace mpilint::facts

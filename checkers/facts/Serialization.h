@@ -18,6 +18,9 @@ std::string serialize(const Unit &Facts);
 /// Fails on damaged bytes. Every id in the result is in range.
 llvm::Expected<Unit> deserialize(llvm::StringRef Bytes);
 
+std::string serialize(const std::vector<BufferUse> &Uses);
+bool deserialize(llvm::StringRef Bytes, std::vector<BufferUse> &Uses);
+
 } // namespace mpilint::facts
 
 #endif

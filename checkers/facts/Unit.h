@@ -4,6 +4,7 @@
 #define MPILINT_FACTS_UNIT_H
 
 #include "checkers/facts/Function.h"
+#include "checkers/model/Datatypes.h"
 
 namespace mpilint::facts {
 
@@ -18,6 +19,28 @@ struct Global {
   bool Exported = false;
   /// A signal handler or another thread may write it at any time.
   bool Volatile = false;
+  /// A header declares it.
+  bool InHeader = false;
+  /// The record that it is or points to, if any.
+  Symbol Record;
+};
+
+/// A C type, as far as a datatype can match it.
+struct Type {
+  struct Member {
+    Symbol Name;
+    uint32_t Offset = 0;
+    /// More than one for an array.
+    uint32_t Count = 1;
+    Symbol Of;
+  };
+
+  Symbol Id;
+  /// Without typedefs, unless it has no other name.
+  Symbol Name;
+  model::TypeClass Class = model::TypeClass::Other;
+  uint32_t Size = 0;
+  std::vector<Member> Members;
 };
 
 struct Record {
@@ -32,6 +55,10 @@ struct Record {
   /// Its bases, and the records that its fields are or point to.
   std::vector<Symbol> Reaches;
 };
+
+/// The field that holds a standard container's number of elements, or whether
+/// an optional has its value.
+inline constexpr llvm::StringLiteral CountField = "std::size()";
 
 inline Symbol recordOf(Symbol Field) {
   return Symbol(Field.text().rsplit("::").first);
@@ -52,6 +79,8 @@ struct Declaration {
     /// The kind of handle that it is or points to.
     std::optional<model::HandleKind> Kind;
     bool Indirect = false;
+    /// It points to const.
+    bool ReadOnly = false;
   };
 
   Symbol Id;
@@ -72,10 +101,13 @@ struct Unit {
   Symbol Library;
   /// Its mpi.h has no sessions, so the rules of MPI 3 hold.
   bool BeforeMpi4 = false;
+  /// The size of its mpi.h's handles.
+  uint32_t HandleSize = sizeof(int32_t);
   std::vector<Function> Functions;
   std::vector<Declaration> Declarations;
   std::vector<Global> Globals;
   std::vector<Record> Records;
+  std::vector<Type> Types;
   std::vector<Annotation> Annotations;
   /// The MPI calls that it defines, as a profiling layer does. Their bodies are
   /// not read.

@@ -14,6 +14,9 @@ enum class LibraryRole : uint8_t {
   AllocatesZeroed,
   Reallocates,
   Deallocates,
+  /// Takes a target, a source or a byte, and a length.
+  Copies,
+  Fills,
   /// Ends the process in order, with its argument as the status.
   Exits,
   /// Never returns, yet the program goes on.

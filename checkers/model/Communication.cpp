@@ -1,5 +1,6 @@
 #include "checkers/model/Communication.h"
 
+#include "checkers/model/Datatypes.h"
 #include "checkers/model/Text.h"
 
 #include <algorithm>
@@ -7,16 +8,11 @@
 namespace mpilint::model {
 namespace {
 
-/// A value, and the names that it goes with, separated by spaces.
-template <typename T> struct Row {
-  T Value;
-  std::string_view Names;
-};
-
 /// Any other call with a peer among its parameters is a Transfer.
 constexpr Row<Meaning> Meanings[] = {
-    {Meaning::Exposes, "MPI_Win_create MPI_Win_attach MPI_Get_address "
-                       "MPI_Address"},
+    {Meaning::Exposes, "MPI_Win_create MPI_Win_attach"},
+    {Meaning::AddressOf, "MPI_Get_address MPI_Address"},
+    {Meaning::Distance, "MPI_Aint_diff"},
     {Meaning::Probe, "MPI_Probe MPI_Iprobe"},
     {Meaning::Claim, "MPI_Mprobe MPI_Improbe"},
     {Meaning::ReceiveClaimed, "MPI_Mrecv MPI_Imrecv"},
@@ -27,14 +23,16 @@ constexpr Row<Meaning> Meanings[] = {
     {Meaning::CountOfStatus, "MPI_Get_count"},
     {Meaning::Rank, "MPI_Comm_rank"},
     {Meaning::Size, "MPI_Comm_size"},
+    {Meaning::RemoteSize, "MPI_Comm_remote_size"},
     {Meaning::Duplicate, "MPI_Comm_dup MPI_Comm_dup_with_info MPI_Comm_idup "
                          "MPI_Comm_idup_with_info MPI_Dist_graph_create "
                          "MPI_Dist_graph_create_adjacent"},
     {Meaning::Split, "MPI_Comm_split"},
     {Meaning::Subset, "MPI_Comm_create MPI_Comm_create_group"},
+    {Meaning::Bridge, "MPI_Intercomm_create"},
     {Meaning::Connect,
      "MPI_Comm_spawn MPI_Comm_spawn_multiple MPI_Comm_get_parent "
-     "MPI_Comm_accept MPI_Comm_connect MPI_Comm_join MPI_Intercomm_create "
+     "MPI_Comm_accept MPI_Comm_connect MPI_Comm_join "
      "MPI_Intercomm_create_from_groups MPI_Comm_create_from_group"},
     {Meaning::GroupOf, "MPI_Comm_group"},
     {Meaning::Include, "MPI_Group_incl"},
@@ -46,6 +44,15 @@ constexpr Row<Meaning> Meanings[] = {
     {Meaning::CoordinatesOf, "MPI_Cart_coords"},
     {Meaning::RankAt, "MPI_Cart_rank"},
     {Meaning::DescribeGrid, "MPI_Cart_get"},
+    {Meaning::ComposeType, "MPI_Type_contiguous MPI_Type_vector "
+                           "MPI_Type_indexed MPI_Type_create_indexed_block"},
+    {Meaning::ComposeTypeInBytes,
+     "MPI_Type_create_hvector MPI_Type_create_hindexed MPI_Type_create_struct "
+     "MPI_Type_create_hindexed_block MPI_Type_hvector MPI_Type_hindexed "
+     "MPI_Type_struct"},
+    {Meaning::CopyType, "MPI_Type_dup MPI_Type_create_resized"},
+    {Meaning::SelectFromArray,
+     "MPI_Type_create_subarray MPI_Type_create_darray"},
     {Meaning::Broadcast, "MPI_Bcast"},
     {Meaning::Reduce, "MPI_Reduce MPI_Allreduce"},
     {Meaning::Gather, "MPI_Gather MPI_Allgather"},
@@ -56,9 +63,13 @@ constexpr Row<Meaning> Meanings[] = {
 constexpr std::string_view SynchronousSends =
     "MPI_Ssend MPI_Issend MPI_Ssend_init";
 
+constexpr std::string_view BufferedSends =
+    "MPI_Bsend MPI_Ibsend MPI_Bsend_init";
+
 /// Collective, but not over the communicator given, or with no need to wait.
 constexpr std::string_view LooseCollectives =
-    "MPI_Comm_create_group MPI_Comm_free";
+    "MPI_Comm_create_group MPI_Comm_free MPI_Comm_create_from_group "
+    "MPI_Intercomm_create_from_groups";
 
 /// The standard's names for each operand. The first that a call has counts.
 constexpr Row<Operand> OperandNames[] = {
@@ -97,6 +108,33 @@ constexpr Row<Operand> OperandNames[] = {
     {Operand::Exposed, "base location"},
     {Operand::Keyval, "win_keyval comm_keyval type_keyval keyval"},
     {Operand::Attribute, "attribute_val"},
+    {Operand::Window, "win"},
+    {Operand::File, "fh"},
+    {Operand::Target, "target_rank"},
+    {Operand::TargetCount, "target_count"},
+    {Operand::TargetType, "target_datatype"},
+    {Operand::Assertion, "assert"},
+    {Operand::Completed, "outcount"},
+    {Operand::Indices, "array_of_indices"},
+    {Operand::SplitType, "split_type"},
+    {Operand::Reorder, "reorder"},
+    {Operand::Kinship, "combiner result"},
+    {Operand::PeerCommunicator, "peer_comm"},
+    {Operand::RemoteLeader, "remote_leader"},
+    {Operand::BridgeTag, "tag"},
+    {Operand::Length, "count ndims n"},
+    {Operand::OldType, "oldtype"},
+    {Operand::Types, "array_of_types"},
+    {Operand::BlockLength, "blocklength"},
+    {Operand::BlockLengths, "array_of_blocklengths"},
+    {Operand::Stride, "stride"},
+    {Operand::Displacements, "array_of_displacements"},
+    {Operand::TypeExtent, "extent"},
+    {Operand::ArraySizes, "array_of_sizes"},
+    {Operand::PartSizes, "array_of_subsizes"},
+    {Operand::PartStarts, "array_of_starts"},
+    {Operand::Address, "address addr1"},
+    {Operand::BaseAddress, "addr2"},
     {Operand::ErrorHandler, "errhandler"},
 };
 
@@ -114,23 +152,22 @@ constexpr std::pair<HandleKind, Operand> OperandResults[] = {
     {HandleKind::Window, Operand::NewWindow},
 };
 
-constexpr Row<Element> Elements[] = {
-    {{1, true}, "MPI_C_BOOL MPI_CXX_BOOL MPI_INT8_T MPI_UINT8_T"},
-    {{1, false},
-     "MPI_BYTE MPI_PACKED MPI_CHAR MPI_SIGNED_CHAR "
-     "MPI_UNSIGNED_CHAR"},
-    {{2, true}, "MPI_SHORT MPI_UNSIGNED_SHORT MPI_INT16_T MPI_UINT16_T"},
-    {{4, true}, "MPI_INT MPI_UNSIGNED MPI_INT32_T MPI_UINT32_T"},
-    {{4, false}, "MPI_FLOAT"},
-    {{8, true},
-     "MPI_LONG MPI_UNSIGNED_LONG MPI_LONG_LONG MPI_LONG_LONG_INT "
-     "MPI_UNSIGNED_LONG_LONG MPI_INT64_T MPI_UINT64_T MPI_AINT "
-     "MPI_COUNT MPI_OFFSET"},
-    {{8, false}, "MPI_DOUBLE MPI_2INT MPI_FLOAT_INT"},
-    {{8, false, 2}, "MPI_SHORT_INT"},
-    {{16, false}, "MPI_LONG_DOUBLE MPI_C_DOUBLE_COMPLEX"},
-    {{16, false, 4}, "MPI_DOUBLE_INT MPI_LONG_INT"},
-    {{32, false, 12}, "MPI_LONG_DOUBLE_INT"},
+/// By a collective's name, without the marks of its nonblocking and persistent
+/// forms, and in lower case.
+constexpr Row<Pattern> Patterns[] = {
+    {Pattern::Barrier, "barrier"},
+    {Pattern::Broadcast, "bcast"},
+    {Pattern::Scatter, "scatter scatterv"},
+    {Pattern::Gather, "gather gatherv"},
+    {Pattern::Reduce, "reduce"},
+    {Pattern::AllGather, "allgather allgatherv"},
+    {Pattern::AllReduce, "allreduce"},
+    {Pattern::AllToAll, "alltoall alltoallv alltoallw"},
+    {Pattern::Scan, "scan exscan"},
+    {Pattern::ReduceScatter, "reduce_scatter reduce_scatter_block"},
+    {Pattern::Neighbors,
+     "neighbor_allgather neighbor_allgatherv neighbor_alltoall "
+     "neighbor_alltoallv neighbor_alltoallw"},
 };
 
 constexpr Row<ArgumentUse> ArgumentUses[] = {
@@ -139,23 +176,14 @@ constexpr Row<ArgumentUse> ArgumentUses[] = {
     {ArgumentUse::NextOption, "getopt getopt_long getopt_long_only"},
 };
 
-bool lists(std::string_view Names, std::string_view Name) {
-  for (size_t At = Names.find(Name); !Name.empty() && At != Names.npos;
-       At = Names.find(Name, At + 1)) {
-    size_t End = At + Name.size();
-    if ((At == 0 || Names[At - 1] == ' ') &&
-        (End == Names.size() || Names[End] == ' '))
-      return true;
-  }
-  return false;
-}
-
-template <typename T, size_t N>
-std::optional<T> valueOf(const Row<T> (&Table)[N], std::string_view Name) {
-  for (const Row<T> &Entry : Table)
-    if (lists(Entry.Names, Name))
-      return Entry.Value;
-  return std::nullopt;
+Pattern patternOf(const Call &Which) {
+  std::string_view Name = Which.Name.substr(Which.Name.find('_') + 1);
+  if (Name.starts_with('I'))
+    Name.remove_prefix(1);
+  if (constexpr std::string_view Persistent = "_init";
+      Name.ends_with(Persistent))
+    Name.remove_suffix(Persistent.size());
+  return valueOf(Patterns, lowerCase(Name)).value_or(Pattern::None);
 }
 
 Communication describe(const Call &Which) {
@@ -188,9 +216,11 @@ Communication describe(const Call &Which) {
   Result.Does = valueOf(Meanings, Which.Name)
                     .value_or(HasPeer ? Meaning::Transfer : Meaning::Other);
   Result.Synchronous = lists(SynchronousSends, Which.Name);
+  Result.Buffered = lists(BufferedSends, Which.Name);
+  Result.Moves = Which.Collective ? patternOf(Which) : Pattern::None;
+  Result.Unites = Which.Collective && !lists(LooseCollectives, Which.Name);
   Result.Partitioned = Which.find("partitions").has_value();
-  Result.Gathers = Which.Collective && Result.has(Operand::Communicator) &&
-                   !lists(LooseCollectives, Which.Name);
+  Result.Gathers = Result.Unites && Result.has(Operand::Communicator);
   return Result;
 }
 
@@ -222,7 +252,14 @@ bool isFloating(std::string_view Datatype) {
 }
 
 std::optional<Element> elementOf(std::string_view Datatype) {
-  return valueOf(Elements, Datatype);
+  const model::Datatype *Type = findDatatype(Datatype);
+  if (!Type || Type->Fortran)
+    return std::nullopt;
+  return Element{
+      Type->Bytes,
+      Type->Class == TypeClass::Signed || Type->Class == TypeClass::Unsigned ||
+          Type->Class == TypeClass::Boolean,
+      Type->First ? Type->Bytes - Type->First->Bytes - Type->Second->Bytes : 0};
 }
 
 std::optional<int64_t> reduce(std::string_view Operation, int64_t Left,

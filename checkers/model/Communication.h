@@ -14,6 +14,9 @@ enum class Meaning : uint8_t {
   Other,
   /// Lets later calls, or other ranks, write to Operand::Exposed.
   Exposes,
+  /// Gives the address of Operand::Exposed as a number.
+  AddressOf,
+  Distance,
 
   /// Sends, receives, or does both.
   Transfer,
@@ -29,10 +32,13 @@ enum class Meaning : uint8_t {
 
   Rank,
   Size,
+  RemoteSize,
   Duplicate,
   Split,
   /// Makes a communicator of a group's members.
   Subset,
+  /// Joins two groups of one communicator.
+  Bridge,
   /// Gives a communicator whose other side may be another program.
   Connect,
   GroupOf,
@@ -47,12 +53,35 @@ enum class Meaning : uint8_t {
   RankAt,
   DescribeGrid,
 
+  /// Makes a datatype of blocks, whose places count in items of the old type.
+  ComposeType,
+  ComposeTypeInBytes,
+  /// Makes one with the same items, and perhaps another extent.
+  CopyType,
+  SelectFromArray,
+
   // With no Operand::Root, every member gets the result.
   Broadcast,
   Reduce,
   Gather,
   Scatter,
   AllToAll,
+};
+
+/// How a collective moves data, in any of its forms.
+enum class Pattern : uint8_t {
+  None,
+  Barrier,
+  Broadcast,
+  Scatter,
+  Gather,
+  Reduce,
+  AllGather,
+  AllReduce,
+  AllToAll,
+  Scan,
+  ReduceScatter,
+  Neighbors,
 };
 
 enum class Operand : uint8_t {
@@ -103,18 +132,54 @@ enum class Operand : uint8_t {
   NewWindow,
   Keyval,
   Attribute,
+  Window,
+  File,
+  Target,
+  TargetCount,
+  TargetType,
+  Assertion,
+  /// How many requests a call has completed, and which.
+  Completed,
+  Indices,
+  SplitType,
+  Reorder,
+  /// A result that tells whether a handle is a predefined one.
+  Kinship,
+  PeerCommunicator,
+  RemoteLeader,
+  BridgeTag,
+  /// Of the call's arrays of numbers.
+  Length,
+  OldType,
+  Types,
+  BlockLength,
+  BlockLengths,
+  Stride,
+  Displacements,
+  TypeExtent,
+  ArraySizes,
+  PartSizes,
+  PartStarts,
+  Address,
+  BaseAddress,
   ErrorHandler,
   Last = ErrorHandler,
 };
 
 struct Communication {
   Meaning Does = Meaning::Other;
+  Pattern Moves = Pattern::None;
   /// The send completes only when it is matched.
   bool Synchronous = false;
+  /// It completes at once, into the user's own buffer.
+  bool Buffered = false;
   /// It matches only other partitioned calls.
   bool Partitioned = false;
   bool Persistent = false;
-  /// Every member of Operand::Communicator calls it, and may wait for the rest.
+  /// Every member of its communicator, window or file calls it, and may wait
+  /// for the rest.
+  bool Unites = false;
+  /// The same, over Operand::Communicator.
   bool Gathers = false;
   std::array<std::optional<uint8_t>, size_t(Operand::Last) + 1> Positions;
 
@@ -130,6 +195,8 @@ inline constexpr std::string_view WorldCommunicator = "MPI_COMM_WORLD";
 inline constexpr std::string_view SelfCommunicator = "MPI_COMM_SELF";
 inline constexpr std::string_view NoProcessConstant = "MPI_PROC_NULL";
 inline constexpr std::string_view UndefinedConstant = "MPI_UNDEFINED";
+/// The attribute that tells the executables of one job apart.
+inline constexpr std::string_view ExecutableKeyval = "MPI_APPNUM";
 /// The attribute that holds the memory that a window was made from.
 inline constexpr std::string_view WindowBaseKeyval = "MPI_WIN_BASE";
 

@@ -43,6 +43,7 @@ constexpr ConstantGroup Groups[] = {
     {Success, {}, "MPI_SUCCESS"},
     {IgnoreStatus, {}, "MPI_STATUS_IGNORE MPI_STATUSES_IGNORE"},
     {InPlace, {}, "MPI_IN_PLACE"},
+    {Root, {}, "MPI_ROOT"},
     {PredefinedHandle, Communicator, "MPI_COMM_WORLD MPI_COMM_SELF"},
     {PredefinedHandle, Group, "MPI_GROUP_EMPTY"},
     {PredefinedHandle, Info, "MPI_INFO_ENV"},

@@ -60,6 +60,8 @@ enum class ConstantClass : uint8_t {
   Success,
   IgnoreStatus,
   InPlace,
+  /// The root of a collective on an intercommunicator.
+  Root,
 };
 
 /// A constant whose value differs between libraries, so only its name counts.

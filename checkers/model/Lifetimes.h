@@ -63,6 +63,32 @@ enum class EpochStep : uint8_t {
 
 EpochStep epochStepOf(const Call &Which);
 
+/// The same for a window, in detail.
+enum class WindowStep : uint8_t {
+  None,
+  Access,
+  Fence,
+  Lock,
+  Unlock,
+  LockAll,
+  UnlockAll,
+  Start,
+  Complete,
+  Post,
+  Wait,
+  /// Ends the exposure only if its flag says so.
+  Test,
+  /// Completes the accesses to one target, at least locally.
+  Flush,
+  FlushAll,
+  Free,
+};
+
+WindowStep windowStepOf(const Call &Which);
+
+/// The assertion by which a fence opens no epoch.
+constexpr std::string_view LastFence = "MPI_MODE_NOSUCCEED";
+
 } // namespace mpilint::model
 
 #endif

@@ -6,6 +6,7 @@
 #include <cctype>
 #include <cstdio>
 #include <cstdlib>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -83,6 +84,32 @@ T meaningOf(const Word<T> (&Words)[N], std::string_view Spelling) {
     std::abort();
   }
   return Result;
+}
+
+/// A value, and the names that it goes with, separated by spaces.
+template <typename T> struct Row {
+  T Value;
+  std::string_view Names;
+};
+
+/// Whether the name is among those that spaces separate.
+inline bool lists(std::string_view Names, std::string_view Name) {
+  for (size_t At = Names.find(Name); !Name.empty() && At != Names.npos;
+       At = Names.find(Name, At + 1)) {
+    size_t End = At + Name.size();
+    if ((At == 0 || Names[At - 1] == ' ') &&
+        (End == Names.size() || Names[End] == ' '))
+      return true;
+  }
+  return false;
+}
+
+template <typename T, size_t N>
+std::optional<T> valueOf(const Row<T> (&Table)[N], std::string_view Name) {
+  for (const Row<T> &Entry : Table)
+    if (lists(Entry.Names, Name))
+      return Entry.Value;
+  return std::nullopt;
 }
 
 } // namespace mpilint::model

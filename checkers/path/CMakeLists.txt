@@ -1,1 +1,2 @@
-mpilint_stage(mpilint_path USES clang DEPENDS mpilint_lower mpilint_program)
+mpilint_stage(mpilint_path USES clang DIRS . explore
+              DEPENDS mpilint_lower mpilint_ownership)

@@ -1,6 +1,7 @@
 // Decides which calls the analyzer enters, and evaluates the others from their
 // effects. MPI calls succeed, since by default an error aborts the program.
 
+#include "checkers/facts/lower/StandardTypes.h"
 #include "checkers/model/CLibrary.h"
 #include "checkers/path/CallSite.h"
 #include "checkers/path/Leaks.h"
@@ -14,8 +15,8 @@
 namespace mpilint::path {
 namespace {
 
+using link::Frequency;
 using model::LibraryRole;
-using program::Frequency;
 
 constexpr unsigned DeepestFrame = 6;
 
@@ -67,15 +68,6 @@ bool neverReturns(const CallSite &Call, Callees &Code) {
          getFunctionExtInfo(Through->getCallee()->getType()).getNoReturn();
 }
 
-LibraryRole libraryRoleOf(const CallSite &Call) {
-  const FunctionDecl *Function = Call.function();
-  return Function && Call.callee().From != facts::Origin::Program &&
-                 !isa<CXXMethodDecl>(Function) && Function->getIdentifier() &&
-                 !Call.arguments().empty()
-             ? model::libraryRoleOf(Function->getName())
-             : LibraryRole::None;
-}
-
 /// A wrapper around malloc, as its attributes or its body show.
 bool isAllocator(const CallSite &Call) {
   const FunctionDecl *Function = Call.function();
@@ -85,7 +77,7 @@ bool isAllocator(const CallSite &Call) {
   for (unsigned Index = 0; Index < Call.arguments().size(); ++Index)
     if (Call.isWritable(Index))
       return false;
-  const program::CallEffects *Summary = Call.callee().Effects;
+  const link::CallEffects *Summary = Call.callee().Effects;
   if (Summary && (!Summary->Effects.empty() || !Summary->Touches.empty()))
     return false;
   return Function->hasAttr<RestrictAttr>() ||
@@ -112,7 +104,13 @@ bool evalLibraryCall(PathState &Path, const CallSite &Call) {
   default:
     break;
   }
-  LibraryRole Role = libraryRoleOf(Call);
+  // A path ends where it throws.
+  if (Call.function() &&
+      facts::helperOf(*Call.function()) == model::Helper::CountExceptions) {
+    Path.setValue(Site, Path.values().makeZeroVal(Site.getType()));
+    return true;
+  }
+  LibraryRole Role = Call.libraryRole();
   bool Zeroed = Role == LibraryRole::AllocatesZeroed;
   if (Zeroed || Role == LibraryRole::Allocates || isAllocator(Call)) {
     SVal Memory = Path.freshHeapMemory();
@@ -143,7 +141,8 @@ void setResult(PathState &Path, const CallSite &Call) {
 
 /// A communicator's rank and size are the same each time they are asked for.
 void repeatAnswer(PathState &Path, const CallSite &Call) {
-  std::optional<unsigned> Index = Call.parameter({"rank", "size"});
+  std::optional<unsigned> Index = Call.parameter(
+      Call.parameter(Operand::Rank) ? Operand::Rank : Operand::Size);
   const model::Call &Mpi = *Call.mpi();
   if (!Index || Mpi.Parameters.size() != 2 ||
       Mpi.Parameters[*Index].Use != model::Role::Output ||
@@ -161,22 +160,23 @@ void repeatAnswer(PathState &Path, const CallSite &Call) {
                                  Path.fresh(Path.session().Context.IntTy))
                     .first->second;
   Path.write(Place, Answer);
-  if (Call.parameter({"rank"}))
+  if (Call.parameter(Operand::Rank))
     Current.Ranks.insert(Answer.getAsSymbol());
   if (Mpi.Parameters[1 - *Index].Kind == model::HandleKind::Communicator)
-    Path.assumeCount(Answer, Call.parameter({"rank"}) ? 0 : 1);
+    Path.assumeCount(Answer, Call.parameter(Operand::Rank) ? 0 : 1);
 }
 
 void answerLifecycleQuery(PathState &Path, const CallSite &Call) {
   if (Call.mpi()->Asks == model::Query::Finalized) {
-    Call.answer(Path, "flag", endOfWorld(Path) != nullptr);
+    Call.answer(Path, Operand::Flag, endOfWorld(Path) != nullptr);
     // Code that asks has chosen to leave its handles to MPI_Finalize.
     if (endOfWorld(Path))
       for (auto [Symbol, Record] : Path.handles())
         Path.giveUp(Symbol);
   } else if (Call.mpi()->Asks == model::Query::Initialized &&
-             (endOfWorld(Path) || (Path.ownsAny() && !usesSessions(Path)))) {
-    Call.answer(Path, "flag", 1);
+             (endOfWorld(Path) || hasStartedWorld(Path) ||
+              (Path.ownsAny() && !usesSessions(Path)))) {
+    Call.answer(Path, Operand::Flag, 1);
   }
 }
 
@@ -184,7 +184,7 @@ void answerLifecycleQuery(PathState &Path, const CallSite &Call) {
 /// handle.
 void noteInspection(PathState &Path, const CallSite &Call) {
   SymbolRef Result = nullptr;
-  if (std::optional<unsigned> Index = Call.parameter({"combiner", "result"}))
+  if (std::optional<unsigned> Index = Call.parameter(Operand::Kinship))
     Result = Call.valueOf(Path, {static_cast<int>(*Index), 1}).getAsSymbol();
   else if (!Call.mpi())
     Result = Path.valueOf(*Call.expression()).getAsSymbol();
@@ -210,7 +210,10 @@ void receiveCreations(PathState &Path, const CallSite &Call) {
         continue;
       Kept |= Path.isShared(Place) || isa<FieldRegion>(arrayOf(Place));
       if (const MemRegion *Result = Path.valueOf(*Site).getAsRegion();
-          Result && !Path.isShared(Place) && arrayOf(Result) == arrayOf(Place))
+          Result && !Path.isShared(Place) &&
+          (arrayOf(Result) == arrayOf(Place) ||
+           (isa<HeapSpaceRegion>(spaceOf(Place)) &&
+            Result->getBaseRegion() == Place->getBaseRegion())))
         Outer = {Site, Path.frame(), nullptr, Place};
       for (int Index = 0; Index < std::ssize(Call.arguments()); ++Index)
         if (const MemRegion *Slot = Call.placeOf(Path, {Index, 1});
@@ -230,6 +233,25 @@ void receiveCreations(PathState &Path, const CallSite &Call) {
   }
 }
 
+/// Destroying it runs none of the program's code, yet the analyzer forgets the
+/// whole object around it.
+bool isPlainMember(const CallSite &Destruction) {
+  const auto *Member = dyn_cast_or_null<FieldRegion>(
+      Destruction.arguments().front().getAsRegion());
+  model::Holder Is =
+      Member ? facts::holderOf(Member->getValueType()) : model::Holder::None;
+  return Is == model::Holder::String ||
+         ((Is == model::Holder::Vector || Is == model::Holder::Sequence) &&
+          !facts::elementOf(Member->getValueType()).isDestructedType());
+}
+
+ProgramStateRef stateBefore(const ExplodedNode &AfterDestructor) {
+  const ExplodedNode *Node = &AfterDestructor;
+  while (!Node->getLocationAs<PreImplicitCall>() && Node->getFirstPred())
+    Node = Node->getFirstPred();
+  return Node->getState();
+}
+
 void CallChecker::checkPreCall(const CallEvent &Event,
                                CheckerContext &C) const {
   PathState Path(Shared, C);
@@ -244,7 +266,7 @@ void CallChecker::checkPreCall(const CallEvent &Event,
     Shared.Inlining.markShouldNotInline(Runs);
 
   if (neverReturns(Call, Shared.Code)) {
-    if (libraryRoleOf(Call) == LibraryRole::Exits &&
+    if (Call.libraryRole() == LibraryRole::Exits &&
         Path.integerOf(Call.arguments().front()) == 0)
       checkLeaksAtExit(Path, *Call.expression());
     C.generateSink(C.getState(), C.getPredecessor());
@@ -256,10 +278,12 @@ void CallChecker::checkPreCall(const CallEvent &Event,
         Local && Path.finalization())
       checkOwnedObject(Path, *Local);
     detachElements(Path, Object);
-    if (Path.state() != C.getState())
-      C.addTransition(Path.state());
+    // With a tag there is a node for stateBefore, even if nothing has changed.
+    static const SimpleProgramPointTag BeforeDestructor("mpilint",
+                                                        "destructor");
+    C.addTransition(Path.state(), &BeforeDestructor);
   }
-  const program::CallEffects *Summary = Call.callee().Effects;
+  const link::CallEffects *Summary = Call.callee().Effects;
   if (!Path.finalization())
     return checkDerivedHandles(Path, Call);
   if (Summary && Summary->NeedsMpi == Frequency::Always) {
@@ -294,7 +318,7 @@ bool CallChecker::evalCall(const CallEvent &Event, CheckerContext &C) const {
   noteInspection(Path, Call);
   noteLifecycle(Path, Call);
   for (const PathState &Next :
-       Call.callee().Effects ? applyEffects(Path, Call) : Outcomes{Path})
+       Call.callee().Effects ? applyEffects(Path, Call) : Continuations{Path})
     C.addTransition(Next.state());
   return true;
 }
@@ -306,6 +330,8 @@ void CallChecker::checkPostCall(const CallEvent &Event,
   if (C.wasInlined) {
     receiveCreations(Path, Call);
   } else if (isa<CXXDestructorCall>(Event)) {
+    if (isPlainMember(Call))
+      Path.setState(stateBefore(*C.getPredecessor()));
     Path.checkHomes();
     noteLifecycle(Path, Call);
   } else if (!isLeftToAnalyzer(Event) && bodyToEnter(Path, Call)) {

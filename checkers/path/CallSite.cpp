@@ -53,7 +53,7 @@ CallSite::CallSite(const CallEvent &Event, Callees &Code)
 }
 
 const MemRegion *CallSite::placeOf(const PathState &Path,
-                                   program::Slot Slot) const {
+                                   link::Slot Slot) const {
   if (Slot.Argument < 0 || Slot.Argument >= std::ssize(Values) ||
       !Expressions[Slot.Argument])
     return nullptr;
@@ -79,7 +79,7 @@ const MemRegion *CallSite::placeOf(const PathState &Path,
   return Place;
 }
 
-SVal CallSite::valueOf(const PathState &Path, program::Slot Slot) const {
+SVal CallSite::valueOf(const PathState &Path, link::Slot Slot) const {
   if (Slot.Argument < 0 || Slot.Argument >= std::ssize(Values))
     return UnknownVal();
   if (Slot.Depth == 0)
@@ -88,18 +88,32 @@ SVal CallSite::valueOf(const PathState &Path, program::Slot Slot) const {
   return Place ? Path.read(Place) : UnknownVal();
 }
 
-std::optional<unsigned>
-CallSite::parameter(std::initializer_list<std::string_view> Names) const {
-  if (Mpi)
-    for (std::string_view Name : Names)
-      if (std::optional<unsigned> Index = Mpi->find(Name))
-        return Index;
-  return std::nullopt;
+model::LibraryRole CallSite::libraryRole() const {
+  return Function && Target.From != facts::Origin::Program &&
+                 !isa<CXXMethodDecl>(Function) && Function->getIdentifier() &&
+                 !Values.empty()
+             ? model::libraryRoleOf(Function->getName())
+             : model::LibraryRole::None;
 }
 
-void CallSite::answer(PathState &Path, std::string_view Name,
-                      int64_t Value) const {
-  if (std::optional<unsigned> Index = parameter({Name}))
+bool CallSite::maySynchronize(const PathState &Path, SymbolRef Window) const {
+  if (Mpi || Target.From == facts::Origin::Inert)
+    return false;
+  if (Target.Effects && !Target.Effects->TouchesAnything)
+    return Target.Effects->Synchronizes;
+  if (Path.reachableFrom(Values).Symbols.contains(Window))
+    return true;
+  const Handle *Known = Path.handles().lookup(Window);
+  return Target.From == facts::Origin::Program &&
+         (!Known || !Known->Owned ||
+          llvm::any_of(Path.homes(), [&](auto &Entry) {
+            return symbolOf(Entry.second.Value) == Window &&
+                   Path.isShared(Entry.first);
+          }));
+}
+
+void CallSite::answer(PathState &Path, Operand Which, int64_t Value) const {
+  if (std::optional<unsigned> Index = parameter(Which))
     if (const MemRegion *Place = placeOf(Path, {static_cast<int>(*Index), 1}))
       Path.write(Place,
                  Path.values().makeIntVal(Value, Path.session().Context.IntTy));
@@ -107,19 +121,22 @@ void CallSite::answer(PathState &Path, std::string_view Name,
 
 std::optional<SmallVector<const MemRegion *>>
 elementsOf(const PathState &Path, const CallSite &Call,
-           const program::Effect &Effect) {
+           const link::Effect &Effect) {
   const MemRegion *First = Call.placeOf(Path, Effect.On);
   if (!First)
     return std::nullopt;
   if (!Effect.Array)
     return {{First}};
-  std::optional<unsigned> Counter = Call.parameter({"count", "incount"});
+  std::optional<unsigned> Counter = Call.parameter(Operand::Count);
   std::optional<int64_t> Count =
       Counter ? Path.integerOf(Call.arguments()[*Counter]) : std::nullopt;
   if (Count == 1)
     return {{First}};
   const auto *Element = dyn_cast<ElementRegion>(First);
+  const auto *Whole =
+      Element ? dyn_cast<TypedValueRegion>(Element->getSuperRegion()) : nullptr;
   if (!Count || *Count > MostElements || !Element ||
+      (Whole && Whole->getValueType()->isRecordType()) ||
       !Element->getIndex().isConstant())
     return std::nullopt;
   SmallVector<const MemRegion *> Places;

@@ -3,9 +3,13 @@
 #ifndef MPILINT_PATH_CALLSITE_H
 #define MPILINT_PATH_CALLSITE_H
 
+#include "checkers/model/CLibrary.h"
+#include "checkers/model/Communication.h"
 #include "checkers/path/PathState.h"
 
 namespace mpilint::path {
+
+using model::Operand;
 
 class CallSite {
 public:
@@ -20,6 +24,8 @@ public:
   /// The MPI call that it makes with these very arguments.
   const model::Call *mpi() const { return Mpi; }
 
+  model::LibraryRole libraryRole() const;
+
   ArrayRef<SVal> arguments() const { return Values; }
   /// Null for `this`.
   const Expr *argument(unsigned Index) const { return Expressions[Index]; }
@@ -27,14 +33,21 @@ public:
   bool isWritable(unsigned Index) const { return Writable[Index]; }
 
   /// The scalar that a slot of depth 1 or more is kept in, if there is one.
-  const MemRegion *placeOf(const PathState &Path, program::Slot Slot) const;
-  SVal valueOf(const PathState &Path, program::Slot Slot) const;
+  const MemRegion *placeOf(const PathState &Path, link::Slot Slot) const;
+  SVal valueOf(const PathState &Path, link::Slot Slot) const;
 
-  /// The index of the MPI call's parameter with the first of these names.
-  std::optional<unsigned>
-  parameter(std::initializer_list<std::string_view> Names) const;
+  /// Its index among the MPI call's parameters.
+  std::optional<unsigned> parameter(Operand Which) const {
+    return Mpi ? model::communicationOf(*Mpi).find(Which) : std::nullopt;
+  }
+  /// Unknown if the call has none.
+  SVal operand(Operand Which) const {
+    return parameter(Which) ? Values[*parameter(Which)] : UnknownVal();
+  }
+  /// It is not entered, and may open or close the window's epochs.
+  bool maySynchronize(const PathState &Path, SymbolRef Window) const;
   /// Writes an integer through the parameter, if the MPI call has it.
-  void answer(PathState &Path, std::string_view Name, int64_t Value) const;
+  void answer(PathState &Path, Operand Which, int64_t Value) const;
 
 private:
   const CallEvent &Event;
@@ -47,19 +60,19 @@ private:
 };
 
 /// The ways in which a path can go on after a call.
-using Outcomes = SmallVector<PathState, 2>;
+using Continuations = SmallVector<PathState, 2>;
 
 /// Applies what the callee's summary or the MPI model says about its slots.
-Outcomes applyEffects(PathState Path, const CallSite &Call);
+Continuations applyEffects(PathState Path, const CallSite &Call);
 
 /// Ends some or all of the requests that the effect names.
-Outcomes completeRequests(PathState Path, const CallSite &Call,
-                          const program::Effect &Completion);
+Continuations completeRequests(PathState Path, const CallSite &Call,
+                               const link::Effect &Completion);
 
 /// The places of the effect's handles, if they are few and their number known.
 std::optional<SmallVector<const MemRegion *>>
 elementsOf(const PathState &Path, const CallSite &Call,
-           const program::Effect &Effect);
+           const link::Effect &Effect);
 
 /// An unknown handle is released, which may be a tracked one by another name.
 void giveUpAliases(PathState &Path, model::HandleKind Kind);

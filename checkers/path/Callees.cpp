@@ -1,13 +1,15 @@
 #include "checkers/path/Callees.h"
 
+#include "checkers/facts/lower/StandardTypes.h"
+
 #include "clang/AST/Attr.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 namespace mpilint::path {
 namespace {
 
-using program::Action;
-using program::Frequency;
+using link::Action;
+using link::Frequency;
 
 /// Limits in AST nodes. Accessors and checks are so small that entering them
 /// is cheaper than being wrong about their results.
@@ -16,17 +18,22 @@ constexpr unsigned LargestBodyEntered = 1200;
 /// How far to look through callees that have no summary.
 constexpr unsigned DeepestCallRead = 6;
 
-Activity activityOfEffects(const program::CallEffects &Summary) {
+Activity activityOfEffects(const link::CallEffects &Summary) {
   Activity Result = Activity::None;
   if (Summary.NeedsMpi != Frequency::Never || !Summary.Effects.empty())
     Result |= Activity::UsesMpi;
-  if (Summary.Finalizes != Frequency::Never)
+  if (Summary.Finalizes != Frequency::Never || Summary.leavesPending())
+    Result |= Activity::Changes;
+  if (Summary.Synchronizes && !Summary.ByConvention &&
+      llvm::any_of(Summary.Effects, [](const link::Effect &One) {
+        return One.Kind == model::HandleKind::Window;
+      }))
     Result |= Activity::Changes;
   if (!Summary.Touches.empty())
     Result |= Activity::Changes | Activity::Releases | Activity::ChangesShared;
   if (Summary.TouchesAnything)
     Result |= Activity::CallsUnknown;
-  for (const program::Effect &One : Summary.Effects) {
+  for (const link::Effect &One : Summary.Effects) {
     if (One.Does != Action::Uses)
       Result |= Activity::Changes;
     if (One.Does == Action::Releases || One.Does == Action::Completes)
@@ -35,15 +42,35 @@ Activity activityOfEffects(const program::CallEffects &Summary) {
   return Result;
 }
 
+/// It calls no MPI and names no handle, so it can only move memory about, as
+/// the functions of a container do.
+bool isBlindToHandles(const FunctionDecl &Function,
+                      const link::CallEffects &Summary) {
+  bool Blind =
+      Summary.NeedsMpi == Frequency::Never &&
+      Summary.Finalizes == Frequency::Never && !Summary.Wraps &&
+      !isa<CXXMethodDecl>(Function) &&
+      !leadsToHandle(Function.getReturnType()) &&
+      llvm::none_of(Summary.Effects,
+                    [](const link::Effect &One) { return One.Kind; }) &&
+      llvm::none_of(Function.parameters(), [](const ParmVarDecl *Each) {
+        return leadsToHandle(Each->getType());
+      });
+  if (Blind)
+    forEachStmt(Function.getBody(), [&](const Stmt &Part) {
+      Blind &= !namedBy(Part) || !leadsToHandle(cast<Expr>(Part).getType());
+    });
+  return Blind;
+}
+
 /// The standard library's plain ways to move and index values.
 bool isTransparent(const FunctionDecl &Function) {
   const auto *Method = dyn_cast<CXXMethodDecl>(&Function);
-  const NamedDecl &Named =
-      Method ? *static_cast<const NamedDecl *>(Method->getParent()) : Function;
-  static const llvm::StringSet<> Names = {
-      "move",     "forward",    "addressof", "__addressof",   "swap",
-      "exchange", "__exchange", "array",     "__array_traits"};
-  return Named.getIdentifier() && Names.contains(Named.getName());
+  if (Method)
+    return facts::holderOf(Method->getParent()) == model::Holder::Array ||
+           Method->getParent()->getName() == "__array_traits";
+  model::Helper Does = facts::helperOf(Function);
+  return Does >= model::Helper::Identity && Does <= model::Helper::Exchange;
 }
 
 bool isDescribedByUser(const FunctionDecl &Function) {
@@ -84,6 +111,13 @@ const Expr *placeWrittenBy(const Stmt &Part) {
                                                   : nullptr;
 }
 
+const ValueDecl *namedBy(const Stmt &Part) {
+  if (const auto *Member = dyn_cast<MemberExpr>(&Part))
+    return Member->getMemberDecl();
+  const auto *Reference = dyn_cast<DeclRefExpr>(&Part);
+  return Reference ? Reference->getDecl() : nullptr;
+}
+
 bool leadsToHandle(QualType Type) {
   while (!Type.isNull() && !facts::handleKindOf(Type)) {
     const ArrayType *Array = Type->getAsArrayTypeUnsafe();
@@ -101,14 +135,14 @@ Callee Callees::resolve(const FunctionDecl *Function) {
     return Result;
   Result.From = Names.originOf(*Function);
   if (const model::Call *Mpi = facts::mpiCallOf(*Function))
-    Result.Effects = &program::effectsOf(*Mpi, Names.isBeforeMpi4());
+    Result.Effects = &link::effectsOf(*Mpi, Names.isBeforeMpi4());
   else if (Result.From == facts::Origin::Program)
     Result.Effects = Summaries.effectsOf(Names.symbolOf(*Function));
   return Result;
 }
 
 bool Callees::neverReturns(const FunctionDecl *Function) {
-  const program::CallEffects *Summary = resolve(Function).Effects;
+  const link::CallEffects *Summary = resolve(Function).Effects;
   return (Summary && Summary->NeverReturns) ||
          (Function && Function->isNoReturn());
 }
@@ -127,12 +161,22 @@ Activity Callees::activityOfCall(const FunctionDecl *Function) {
   Activity Result = Activity::None;
   if (Target.Effects && !IsLambda) {
     Result = activityOfEffects(*Target.Effects);
+    if (has(Result, Activity::Changes) &&
+        isBlindToHandles(*Function, *Target.Effects))
+      Result =
+          Target.Effects->TouchesAnything ||
+                  llvm::any_of(Function->parameters(),
+                               [](const ParmVarDecl *Each) {
+                                 return !Each->getType()->isArithmeticType();
+                               })
+              ? Activity::CallsUnknown
+              : Activity::None;
   } else if (Target.From == facts::Origin::Program) {
     Result = Activity::CallsUnknown;
     if (Depth < DeepestCallRead && Function->hasBody(Definition)) {
       llvm::SaveAndRestore Deeper(Depth, Depth + 1);
-      Result =
-          activityInside(*Definition) & ~(Activity::Jumps | Activity::Loops);
+      Result = activityInside(*Definition) &
+               ~(Activity::Jumps | Activity::Loops | Activity::UsesBuffer);
       if (has(Result, Activity::Changes))
         Result |= Activity::ChangesShared;
     }
@@ -167,7 +211,7 @@ Activity Callees::ownActivityOf(const Stmt &Code) {
   if (isa<DeclRefExpr, MemberExpr>(Code) &&
       leadsToHandle(cast<Expr>(Code).getType()))
     return Activity::UsesMpi;
-  return Activity::None;
+  return BufferUses.contains(&Code) ? Activity::UsesBuffer : Activity::None;
 }
 
 Activity Callees::activityOf(const Stmt *Code) {
@@ -233,12 +277,24 @@ bool Callees::worthEntering(const FunctionDecl &Definition, bool Finalized) {
   if (has(Outside, Activity::Changes) ||
       (Finalized && has(Outside, Activity::UsesMpi)))
     return true;
-  // Only what hands back a scalar or deals in handles can decide a path.
+  // Only what hands back or sets a scalar, or deals in handles can decide a
+  // path.
   Activity Inside = activityInside(Definition);
   QualType Result = Definition.getReturnType();
   bool Decides = Result->isIntegralOrEnumerationType() ||
                  has(Inside, Activity::UsesMpi | Activity::Jumps);
-  return Size <= TinyBody && Decides && !has(Inside, Activity::Loops);
+  if (Size > TinyBody || has(Inside, Activity::Loops))
+    return false;
+  // A guard's constructor sets what its destructor tests.
+  if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(&Definition))
+    Decides |=
+        has(activityOfDestroying(Constructor->getFunctionObjectParameterType()),
+            Activity::Changes);
+  forEachStmt(Definition.getBody(), [&](const Stmt &Part) {
+    const Expr *Place = placeWrittenBy(Part);
+    Decides |= Place && Place->getType()->isIntegralOrEnumerationType();
+  });
+  return Decides;
 }
 
 } // namespace mpilint::path

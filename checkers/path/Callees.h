@@ -4,8 +4,8 @@
 #define MPILINT_PATH_CALLEES_H
 
 #include "checkers/facts/lower/Naming.h"
+#include "checkers/link/Effects.h"
 #include "checkers/path/Compatibility.h"
-#include "checkers/program/Effects.h"
 
 #include "llvm/ADT/BitmaskEnum.h"
 
@@ -17,7 +17,8 @@ enum class Activity : uint8_t {
   None = 0,
   /// It names a handle, or needs MPI to be running.
   UsesMpi = 1,
-  /// It may create, commit, start, release or keep a handle, or finalize.
+  /// It may create, commit, start, release or keep a handle, open or close an
+  /// epoch, or finalize.
   Changes = 2,
   Releases = 4,
   /// It may change handles that it is not given.
@@ -26,7 +27,9 @@ enum class Activity : uint8_t {
   /// It holds a return, throw, goto, break or continue.
   Jumps = 32,
   Loops = 64,
-  LLVM_MARK_AS_BITMASK_ENUM(Loops)
+  /// It names a buffer whose operation may be under way.
+  UsesBuffer = 128,
+  LLVM_MARK_AS_BITMASK_ENUM(UsesBuffer)
 };
 
 inline bool has(Activity All, Activity Any) {
@@ -36,19 +39,22 @@ inline bool has(Activity All, Activity Any) {
 struct Callee {
   facts::Origin From = facts::Origin::Program;
   /// Null where nothing is known.
-  const program::CallEffects *Effects = nullptr;
+  const link::CallEffects *Effects = nullptr;
 
   const model::Call *mpi() const { return Effects ? Effects->Wraps : nullptr; }
 };
 
 class Callees {
 public:
-  Callees(facts::Naming &Names, const program::Summaries &Summaries)
+  Callees(facts::Naming &Names, const link::Summaries &Summaries)
       : Names(Names), Summaries(Summaries) {}
 
   Callee resolve(const FunctionDecl *Function);
 
   bool neverReturns(const FunctionDecl *Function);
+
+  /// Must come before any question about the function's activity.
+  void noteBufferUses(const FunctionDecl &Definition);
 
   /// Of the statement and all that is in it.
   Activity activityOf(const Stmt *Code);
@@ -67,11 +73,12 @@ private:
   unsigned sizeOf(const FunctionDecl &Definition);
 
   facts::Naming &Names;
-  const program::Summaries &Summaries;
+  const link::Summaries &Summaries;
   llvm::DenseMap<const FunctionDecl *, Callee> Resolved;
   llvm::DenseMap<const FunctionDecl *, Activity> Calls, Bodies;
   llvm::DenseMap<const FunctionDecl *, unsigned> Sizes;
   llvm::DenseMap<const Stmt *, Activity> Statements;
+  llvm::DenseSet<const Stmt *> BufferUses;
   unsigned Depth = 0;
 };
 
@@ -82,6 +89,9 @@ void forEachStmt(const Stmt *Root,
 
 /// The lvalue that it assigns, increments or decrements, if any.
 const Expr *placeWrittenBy(const Stmt &Part);
+
+/// The variable or field that it names, if any.
+const ValueDecl *namedBy(const Stmt &Part);
 
 /// The type is a handle, or an array of or pointer to handles.
 bool leadsToHandle(QualType Type);

@@ -2,8 +2,10 @@
 // repeated condition go the same way, and gives up a handle where a condition
 // may know more about it than the analyzer does.
 
-#include "checkers/path/Forks.h"
-#include "checkers/path/FunctionShape.h"
+#include "checkers/facts/lower/StandardTypes.h"
+#include "checkers/model/Communication.h"
+#include "checkers/path/explore/Forks.h"
+#include "checkers/path/explore/FunctionShape.h"
 
 #include "clang/AST/ParentMap.h"
 
@@ -45,11 +47,76 @@ std::optional<bool> equals(const PathState &Path, const Handle &Record,
   return std::nullopt;
 }
 
+bool countsExceptions(const Stmt *Operand) {
+  const auto *Call =
+      dyn_cast<CallExpr>(cast<Expr>(Operand)->IgnoreParenCasts());
+  return Call && Call->getDirectCallee() &&
+         facts::helperOf(*Call->getDirectCallee()) ==
+             model::Helper::CountExceptions;
+}
+
+/// A signed unknown, and the constant that is added to it.
+std::pair<const SymbolData *, int64_t> asSum(SVal Value) {
+  SymbolRef Whole = Value.getAsSymbol();
+  int64_t Offset = 0;
+  if (const auto *Sum = dyn_cast_or_null<SymIntExpr>(Whole);
+      Sum && BinaryOperator::isAdditiveOp(Sum->getOpcode())) {
+    const llvm::APSInt &Added = Sum->getRHS();
+    if (!Added.isSignedIntN(16))
+      return {};
+    Offset = Added.getSExtValue() * (Sum->getOpcode() == BO_Add ? 1 : -1);
+    Whole = Sum->getLHS();
+  }
+  return {Whole && Whole->getType()->isSignedIntegerType()
+              ? dyn_cast<SymbolData>(Whole)
+              : nullptr,
+          Offset};
+}
+
+/// Gives `rank + 1 == size` and `rank == size - 1` one form, in which the
+/// analyzer relates them.
+void compareByDifference(PathState &Path, const BinaryOperator &Comparison) {
+  auto [Left, LeftOffset] = asSum(Path.valueOf(*Comparison.getLHS()));
+  auto [Right, RightOffset] = asSum(Path.valueOf(*Comparison.getRHS()));
+  if (!Left || !Right || Left == Right || LeftOffset == RightOffset ||
+      Left->getType().getCanonicalType() !=
+          Right->getType().getCanonicalType() ||
+      Path.valueOf(Comparison).isConstant())
+    return;
+  BinaryOperatorKind Op = Comparison.getOpcode();
+  if (Left->getSymbolID() > Right->getSymbolID()) {
+    std::swap(Left, Right);
+    std::swap(LeftOffset, RightOffset);
+    Op = BinaryOperator::reverseComparisonOp(Op);
+  }
+  SValBuilder &Values = Path.values();
+  SVal Difference =
+      Values.evalBinOp(Path.state(), BO_Sub, nonloc::SymbolVal(Left),
+                       nonloc::SymbolVal(Right), Left->getType());
+  Path.setValue(Comparison,
+                Values.evalBinOp(Path.state(), Op, Difference,
+                                 Values.makeIntVal(RightOffset - LeftOffset,
+                                                   Left->getType()),
+                                 Comparison.getType()));
+}
+
 void ConditionChecker::checkPostStmt(const BinaryOperator *Comparison,
                                      CheckerContext &C) const {
-  if (!Comparison->isEqualityOp())
-    return;
   PathState Path(Shared, C);
+  // A path ends where it throws, so that count never changes.
+  if (Comparison->isComparisonOp() &&
+      llvm::any_of(Comparison->children(), countsExceptions)) {
+    Path.setValue(*Comparison, Path.values().makeTruthVal(
+                                   llvm::is_contained({BO_EQ, BO_LE, BO_GE},
+                                                      Comparison->getOpcode()),
+                                   Comparison->getType()));
+  } else if (Comparison->isComparisonOp()) {
+    compareByDifference(Path, *Comparison);
+  }
+  if (Path.state() != C.getState())
+    C.addTransition(Path.state());
+  if (!Comparison->isEqualityOp() || Path.state() != C.getState())
+    return;
   const Expr *Mine = Comparison->getLHS(), *Theirs = Comparison->getRHS();
   if (!Path.find(Path.valueOf(*Mine)))
     std::swap(Mine, Theirs);
@@ -215,21 +282,65 @@ private:
   bool Stable = true;
 };
 
+/// It is the first test of `for (x : {a, b})`, whose iterators the path does
+/// not know.
+bool startsOverList(const PathState &Path, const Expr &Test) {
+  const auto *Loop = dyn_cast_or_null<CXXForRangeStmt>(
+      Path.frame()->getParentMap().getParent(&Test));
+  return Loop && Path.loops() && !Path.loops()->Passes &&
+         isa<CXXStdInitializerListExpr>(Loop->getRangeInit()->IgnoreImplicit());
+}
+
+/// The analyzer cannot relate two unknowns, so this waits until a size is
+/// known. False if the path has a rank that such a size leaves no room for.
+bool keepRanksBelowSizes(PathState &Path) {
+  const Exploration &Current = *Path.session().Current;
+  for (auto [Question, Size] : Current.Answers) {
+    const auto &Asked = *static_cast<const model::Call *>(Question.first);
+    std::optional<int64_t> Known = Path.integerOf(Size);
+    if (!Known || model::communicationOf(Asked).Does != model::Meaning::Size)
+      continue;
+    for (auto [Other, Rank] : Current.Answers)
+      if (Other.second == Question.second &&
+          Current.Ranks.contains(Rank.getAsSymbol()) &&
+          !Path.assume(Path.compare(Rank, BO_LT, *Known), true))
+        return false;
+  }
+  return true;
+}
+
+/// What `if (users++ == 0)` counts was not negative.
+void assumeUsersAreCounted(PathState &Path, const Expr &Condition) {
+  forEachStmt(&Condition, [&](const Stmt &Part) {
+    if (const auto *Step = dyn_cast<UnaryOperator>(&Part);
+        Step && Step->isIncrementOp() && Step->isPRValue())
+      Path.assumeCount(Path.valueOf(*Step), Step->isPrefix());
+  });
+}
+
 void ConditionChecker::checkBranchCondition(const Stmt *Condition,
                                             CheckerContext &C) const {
   const auto *Test = dyn_cast<Expr>(Condition);
   if (!Test)
     return;
   PathState Path(Shared, C);
+  if (!keepRanksBelowSizes(Path)) {
+    C.generateSink(C.getState(), C.getPredecessor());
+    return;
+  }
   SVal Value = Path.valueOf(*Test);
   Activity Guarded =
       activityGuardedBy(*Test, Path.frame()->getParentMap(), Shared.Code);
   bool Guards = has(Guarded, Activity::Changes);
   if (has(Guarded, Activity::Changes | Activity::Jumps))
     assumeUnwrittenStatics(Path, Value);
+  if (Guards)
+    assumeUsersAreCounted(Path, *Test);
   if (has(Guarded, Activity::Releases))
     weighCount(Path, *Test);
   weighCommit(Path, *Test, Guarded);
+  if (startsOverList(Path, *Test))
+    Path.assume(Value, true);
   bool Forks = true;
   if (auto Defined = Value.getAs<DefinedSVal>()) {
     auto [IfTrue, IfFalse] = Path.state()->assume(*Defined);
@@ -248,8 +359,14 @@ void ConditionChecker::checkBranchCondition(const Stmt *Condition,
                   (Guards || Earlier->GuardsHandles);
   // The analyzer itself relates what is not a call or a real number.
   bool Unrelated = Value.isUnknownOrUndef() || Print.asks();
-  if (Forks && (Repeated || (Earlier && Unrelated && Print.isStable() &&
-                             !has(Guarded, Activity::Loops)))) {
+  // A loop's own test must be free to change.
+  bool Settled =
+      Earlier &&
+      (!has(Guarded, Activity::Loops) ||
+       (Earlier->GuardsHandles &&
+        isa_and_nonnull<IfStmt>(
+            Path.frame()->getParentMap().getParentIgnoreParens(Test))));
+  if (Forks && (Repeated || (Settled && Unrelated && Print.isStable()))) {
     bool Outcome = Earlier->Outcome != Print.negated();
     Path.assume(Value, Outcome);
     if (Value.isUnknownOrUndef())
@@ -258,8 +375,8 @@ void ConditionChecker::checkBranchCondition(const Stmt *Condition,
     Forks = false;
   }
   // A callee that tests what the path does not know may be asking whether MPI
-  // is still running.
-  if (Forks && Path.finalization() &&
+  // is still running. An earlier decision may have been about another object.
+  if ((Forks || Value.isUnknown()) && Path.finalization() &&
       has(Guarded, Activity::UsesMpi | Activity::Jumps) &&
       (!C.inTopFrame() || isa<CXXDestructorDecl>(Path.frame()->getDecl()))) {
     C.generateSink(C.getState(), C.getPredecessor());

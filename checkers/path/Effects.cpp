@@ -12,9 +12,9 @@
 namespace mpilint::path {
 namespace {
 
+using link::Action;
+using link::Effect;
 using model::HandleKind;
-using program::Action;
-using program::Effect;
 
 QualType typeAt(const MemRegion *Place) {
   return cast<TypedValueRegion>(Place)->getValueType();
@@ -76,7 +76,10 @@ void touch(PathState &Path, const CallSite &Call, const Effect &One) {
     Path.update(symbolOf(Value), Change);
   }
   // What the path cannot name may be any of the handles within reach.
-  if (One.Does != Action::Uses && (Values.empty() || !Path.find(Values[0])))
+  // But the wait for one such request would end none of them.
+  if (One.Does != Action::Uses &&
+      (Values.empty() ||
+       (One.Does == Action::Commits && !Path.find(Values[0]))))
     for (SymbolRef Symbol :
          Path.reachableFrom(Call.valueOf(Path, {One.On.Argument, 0})).Symbols)
       Path.update(Symbol, Change);
@@ -151,7 +154,7 @@ void release(PathState &Path, const CallSite &Call, const Effect &Release) {
   Path.store(Place, Null, Call.expression());
 }
 
-void adopt(PathState &Path, const CallSite &Call, program::Slot Slot) {
+void adopt(PathState &Path, const CallSite &Call, link::Slot Slot) {
   if (Slot.Argument < 0 || Slot.Argument >= std::ssize(Call.arguments()))
     return;
   SVal Argument = Call.arguments()[Slot.Argument];
@@ -193,11 +196,12 @@ void judgeMembership(const PathState &Path, const CallSite &Call,
   Record.Unsure = Handle::OnlyMembers;
   if (!Call.mpi())
     return;
-  std::optional<unsigned> Color = Call.parameter({"color", "split_type"});
+  std::optional<unsigned> Color = Call.parameter(
+      Call.parameter(Operand::Color) ? Operand::Color : Operand::SplitType);
   if (!Color) {
-    if (Call.parameter({"flag"}) || takesOwnGroup(Path, Call))
+    if (Call.parameter(Operand::Flag) || takesOwnGroup(Path, Call))
       Record.Unsure = Handle::Certain;
-    else if (Call.parameter({"reorder"}))
+    else if (Call.parameter(Operand::Reorder))
       Record.Unsure = Handle::OnlySurplusRanks;
     return;
   }
@@ -218,7 +222,7 @@ void judgeMembership(const PathState &Path, const CallSite &Call,
 
 void create(PathState &Path, const CallSite &Call, const Effect &Made) {
   const Expr *Site = Call.expression();
-  bool Returned = Made.On.Argument == program::Slot::Result;
+  bool Returned = Made.On.Argument == link::Slot::Result;
   const MemRegion *Place = Call.placeOf(Path, Made.On);
   bool MayBeLent = Made.MayBePredefined && Made.Kind &&
                    !model::traitsOf(*Made.Kind).ReleasesPredefinedResults;
@@ -237,6 +241,9 @@ void create(PathState &Path, const CallSite &Call, const Effect &Made) {
   if (const Handle *Original = Path.find(Call.valueOf(Path, {0, 0}));
       Original && Made.MayBeCommitted && Call.mpi())
     Record.Uncommitted = Original->Uncommitted;
+  // Other code has the address of this variable.
+  Record.Uncommitted &=
+      !Place || !isa<StackSpaceRegion>(spaceOf(Place)) || !Path.isShared(Place);
   Record.Persistent = Made.Persistent;
   Record.Unfreeable = Made.Unfreeable && Made.Always;
   Record.Generalized = Made.Generalized;
@@ -289,8 +296,8 @@ std::optional<PathState> withoutCreation(PathState Path, const CallSite &Call,
   const Expr *Site = Call.expression();
   if (!Call.mpi() || !Site)
     return std::nullopt;
-  if (Call.parameter({"flag"})) {
-    Call.answer(Path, "flag", 0);
+  if (Call.parameter(Operand::Flag)) {
+    Call.answer(Path, Operand::Flag, 0);
   } else if (Made.Kind == HandleKind::File &&
              Path.frame()->getParentMap().isConsumedExpr(Site)) {
     SVal Error = Path.fresh(Site->getType());
@@ -306,7 +313,7 @@ std::optional<PathState> withoutCreation(PathState Path, const CallSite &Call,
 
 } // namespace
 
-Outcomes applyEffects(PathState Path, const CallSite &Call) {
+Continuations applyEffects(PathState Path, const CallSite &Call) {
   ArrayRef<Effect> Effects = Call.callee().Effects->Effects;
   auto Each = [&](Action Wanted) {
     return llvm::make_filter_range(
@@ -324,7 +331,7 @@ Outcomes applyEffects(PathState Path, const CallSite &Call) {
     forgetArgument(Path, Call, One.To.Argument);
   }
   for (const Effect &One : Each(Action::Completes)) {
-    Outcomes Results = completeRequests(Path, Call, One);
+    Continuations Results = completeRequests(Path, Call, One);
     if (Results.size() > 1)
       return Results;
     Path = Results.front();
@@ -336,11 +343,11 @@ Outcomes applyEffects(PathState Path, const CallSite &Call) {
   if (Call.mpi())
     answerWindowBase(Path, Call);
 
-  Outcomes Results;
+  Continuations Results;
   for (const Effect &One : Each(Action::Creates)) {
     if (std::optional<PathState> Without = withoutCreation(Path, Call, One))
       Results.push_back(*Without);
-    Call.answer(Path, "flag", 1);
+    Call.answer(Path, Operand::Flag, 1);
     create(Path, Call, One);
   }
   Results.push_back(Path);

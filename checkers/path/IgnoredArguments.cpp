@@ -55,7 +55,7 @@ std::optional<bool> isRoot(const PathState &Path, const CallSite &Call) {
 
 /// The buffer that goes with the datatype is null, as ranks write it that know
 /// that they are not the root.
-bool givesNoBuffer(const CallSite &Call, const program::Effect &Use) {
+bool givesNoBuffer(const CallSite &Call, const link::Effect &Use) {
   if (!Call.mpi())
     return false;
   const model::Communication &Means = model::communicationOf(*Call.mpi());
@@ -75,7 +75,7 @@ bool isAlikeOnAllRanks(const Handle &Record) {
 } // namespace
 
 bool mayIgnore(const PathState &Path, const CallSite &Call,
-               const program::Effect &Use, const Handle &Record) {
+               const link::Effect &Use, const Handle &Record) {
   if (Use.IgnoredWith && passes(Path, Call, *Use.IgnoredWith))
     return true;
   // Between two groups, the root's own group gives MPI_ROOT or MPI_PROC_NULL,

@@ -9,7 +9,7 @@ namespace mpilint::path {
 
 /// Whether every rank that has the handle in this state may ignore it here.
 bool mayIgnore(const PathState &Path, const CallSite &Call,
-               const program::Effect &Use, const Handle &Record);
+               const link::Effect &Use, const Handle &Record);
 
 } // namespace mpilint::path
 

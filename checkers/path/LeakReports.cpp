@@ -1,8 +1,9 @@
 // The reporter's findings and verdicts about leaks.
 
-#include "checkers/path/FunctionShape.h"
+#include "checkers/path/Definitions.h"
 #include "checkers/path/Leaks.h"
 #include "checkers/path/Reporter.h"
+#include "checkers/path/explore/FunctionShape.h"
 
 namespace mpilint::path {
 namespace {
@@ -31,6 +32,11 @@ const Step *returnOf(const PathState &Path, const StackFrameContext *Frame,
 
 /// A variable that outlives the loop still holds it, so no pass has lost it.
 bool isLastOfLoop(const Creation &Made, const MemRegion *Holder) {
+  // Nor does an outermost loop that gives each handle an element of its own.
+  if (Made.Loops && !Made.Loops->Outer &&
+      isa_and_nonnull<ElementRegion>(Holder) && Made.Argument &&
+      advances(Made.Argument, *Made.Loops->Shape))
+    return true;
   const auto *Variable = dyn_cast_or_null<VarRegion>(Holder);
   if (!Variable)
     return false;
@@ -56,6 +62,52 @@ void setHome(report::Leak &Leaked, const MemRegion *Place,
     Leaked.Place = report::Home::Global;
     Leaked.Owner = Names.symbolOf(*Variable->getDecl()).str();
   }
+}
+
+bool actsOn(const model::Call *Mpi, model::Role Use, model::HandleKind Kind) {
+  std::optional<unsigned> Index = Mpi ? Mpi->find(Use) : std::nullopt;
+  return Index && Mpi->Parameters[*Index].Kind == Kind;
+}
+
+bool mayRelease(const FunctionDecl &Callback, model::HandleKind Kind,
+                Callees &Code) {
+  constexpr Activity Ends = Activity::Releases | Activity::ChangesShared;
+  if (!Callback.hasBody())
+    return has(Code.activityOfCall(&Callback), Ends);
+  bool Found = false;
+  forEachStmt(Callback.getBody(), [&](const Stmt &Part) {
+    const auto *Call = dyn_cast<CallExpr>(&Part);
+    const model::Call *Mpi =
+        Call ? Code.resolve(Call->getDirectCallee()).mpi() : nullptr;
+    Found |= Mpi ? actsOn(Mpi, model::Role::Releases, Kind)
+                 : has(Code.ownActivityOf(Part), Ends);
+  });
+  return Found;
+}
+
+/// MPI_Finalize runs the delete callbacks of attributes, which no path shows.
+bool hasReleasingCallback(ASTContext &Context, model::HandleKind Kind,
+                          Callees &Code) {
+  bool Found = false;
+  auto Visit = [&](const Stmt &Part) {
+    const auto *Call = dyn_cast<CallExpr>(&Part);
+    if (!Call || !actsOn(Code.resolve(Call->getDirectCallee()).mpi(),
+                         model::Role::Creates, model::HandleKind::Keyval))
+      return;
+    for (const Expr *Given : Call->arguments()) {
+      if (!Given->getType()->isFunctionPointerType() ||
+          Given->IgnoreParenCasts()->isNullPointerConstant(
+              Context, Expr::NPC_ValueDependentIsNull))
+        continue;
+      const auto *Callback =
+          dyn_cast_or_null<FunctionDecl>(Given->getReferencedDeclOfCallee());
+      Found |= !Callback || mayRelease(*Callback, Kind, Code);
+    }
+  };
+  Definitions Unit(Context);
+  for (const FunctionDecl *Each : Unit.functions())
+    forEachStmt(Each->getBody(), Visit);
+  return Found;
 }
 
 } // namespace
@@ -142,7 +194,7 @@ std::optional<report::Finding> Reporter::describeLeak(const PathState &Path,
   bool Repeats = Record.Repeats && !isLastOfLoop(Made, Holder), Once = false;
   for (const LocationContext *Frame = Made.Frame; Frame;
        Frame = Frame->getParent())
-    if (const program::Question *About = questionAbout(*Frame->getDecl())) {
+    if (const ownership::Question *About = questionAbout(*Frame->getDecl())) {
       Repeats |= About->Repeats;
       Once |= About->Once && Frame == Made.Frame;
     }
@@ -168,6 +220,10 @@ std::optional<report::Finding> Reporter::describeLeak(const PathState &Path,
     Found.Notes.push_back({Words.locate(Innermost->Call->getBeginLoc()),
                            describe(Record.Kind, "") + " is created here"});
   addLoss(Found, Path, Record, Holder, End);
+  Found.Level = report::severityOfLeak(
+      {Repeats, Once,
+       Record.Kind == model::HandleKind::Request && !Record.Persistent,
+       (End && End->What == Step::Throws) || returnsError(Path, Made.Frame)});
   if (Repeats)
     Found.Message += "; the leak repeats";
   else if (Once)
@@ -207,7 +263,9 @@ void Reporter::noteRelease(const Creation &Made) { Released.insert(Made.Call); }
 void Reporter::finishFunction(const FunctionDecl &Function, Callees &Code,
                               bool Complete) {
   for (auto &[Call, Found] : LeftInGlobals)
-    if (Released.contains(Call))
+    if (Released.contains(Call) &&
+        !hasReleasingCallback(Function.getASTContext(), Found.Leaked->Kind,
+                              Code))
       addLeak(std::move(Found));
   LeftInGlobals.clear();
   Released.clear();
@@ -215,10 +273,10 @@ void Reporter::finishFunction(const FunctionDecl &Function, Callees &Code,
     return;
   forEachStmt(Function.getBody(), [&](const Stmt &Part) {
     const auto *Call = dyn_cast<CallExpr>(&Part);
-    const program::CallEffects *Summary =
+    const link::CallEffects *Summary =
         Call ? Code.resolve(Call->getDirectCallee()).Effects : nullptr;
     if (Summary && llvm::any_of(Summary->Effects, [](auto &One) {
-          return One.Does == program::Action::Creates;
+          return One.Does == link::Action::Creates;
         }))
       Results.Verdicts.push_back(report::Verdict::undecided(
           report::Subject::Creation, Words.locate(Call->getBeginLoc()),

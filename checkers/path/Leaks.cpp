@@ -154,6 +154,36 @@ bool isConditional(const Step &Taken) {
   return false;
 }
 
+bool returnsError(const PathState &Path, const StackFrameContext *Frame) {
+  const Step *Exit = Path.lastStep();
+  while (Exit && (Exit->What != Step::Returns || Exit->Frame != Frame))
+    Exit = Exit->Previous;
+  const auto *Return = Exit ? dyn_cast<ReturnStmt>(Exit->At) : nullptr;
+  const Expr *Result = Return ? Return->getRetValue() : nullptr;
+  if (!Result)
+    return false;
+  bool NullFails =
+      Result->getType()->isPointerType() || Result->getType()->isBooleanType();
+  if (Expr::EvalResult Constant;
+      Result->EvaluateAsRValue(Constant, Path.session().Context))
+    return isConditional({Step::Returns, Return, Frame}) &&
+           (Constant.Val.isInt() ? Constant.Val.getInt().isZero() == NullFails
+                                 : NullFails);
+  if (NullFails || !Result->getType()->isIntegerType() ||
+      facts::handleKindOf(Result->getType()))
+    return false;
+  // As in `return fail("no memory")`.
+  if (const auto *Call = dyn_cast<CallExpr>(Result->IgnoreParenImpCasts());
+      Call && isConditional({Step::Returns, Return, Frame}) &&
+      llvm::any_of(Call->arguments(), [](const Expr *Given) {
+        return isa<StringLiteral, PredefinedExpr>(Given->IgnoreParenImpCasts());
+      }))
+    return true;
+  return Return->getReturnLoc().isMacroID() ||
+         (Frame == Path.frame() &&
+          !PathState(Path).assume(Path.valueOf(*Result), false));
+}
+
 const Stmt *scopeOf(const VarRegion &Variable) {
   const StackFrameContext *Frame = Variable.getStackFrame();
   if (!Frame || !Variable.getDecl()->hasLocalStorage())
@@ -243,10 +273,9 @@ void checkLeaksAtThrow(PathState Path, const CXXThrowExpr &Throw) {
 void checkUnseenDestructor(const PathState &Path, const VarRegion &Variable,
                            const CXXDestructorDecl &Destructor) {
   Session &Shared = Path.session();
-  const program::CallEffects *Summary =
-      Shared.Code.resolve(&Destructor).Effects;
+  const link::CallEffects *Summary = Shared.Code.resolve(&Destructor).Effects;
   const CallExpr *Call = firstMpiCall(Destructor, Shared.Code);
-  if (Call || (Summary && Summary->NeedsMpi == program::Frequency::Always))
+  if (Call || (Summary && Summary->NeedsMpi == link::Frequency::Always))
     Shared.Reports.destroyedAfterFinalize(Path, Variable, Call);
 }
 

@@ -30,6 +30,9 @@ bool isConditional(const Step &Taken);
 /// The block at whose end the local variable's life ends.
 const Stmt *scopeOf(const VarRegion &Variable);
 
+/// A condition has sent the path to a return of an error from that frame.
+bool returnsError(const PathState &Path, const StackFrameContext *Frame);
+
 } // namespace mpilint::path
 
 #endif

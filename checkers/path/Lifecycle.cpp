@@ -4,6 +4,7 @@
 #include "checkers/path/Reporter.h"
 
 REGISTER_TRAIT_WITH_PROGRAMSTATE(WorldEnd, const mpilint::path::Step *)
+REGISTER_TRAIT_WITH_PROGRAMSTATE(WorldStarted, bool)
 REGISTER_SET_WITH_PROGRAMSTATE(OpenSessions, clang::ento::SymbolRef)
 // The path cannot count the open sessions.
 REGISTER_TRAIT_WITH_PROGRAMSTATE(UnseenSessions, bool)
@@ -16,18 +17,18 @@ REGISTER_MAP_WITH_PROGRAMSTATE(Derivations, clang::ento::SymbolRef,
 namespace mpilint::path {
 namespace {
 
+using link::Action;
+using link::Effect;
+using link::Frequency;
 using model::HandleKind;
-using program::Action;
-using program::Effect;
-using program::Frequency;
-using program::SessionUse;
+using ownership::SessionUse;
 
 SessionUse sessionUseOf(const PathState &Path) {
   return Path.session().Reports.questionAbout(Path.explored())->Sessions;
 }
 
 bool mayOpenUnseenSession(const PathState &Path, const CallSite &Call) {
-  const program::CallEffects *Summary = Call.callee().Effects;
+  const link::CallEffects *Summary = Call.callee().Effects;
   if (Summary && Summary->OpensSession != Frequency::Never)
     return !Call.mpi() || Path.loops() ||
            llvm::any_of(Summary->Effects, [&](const Effect &One) {
@@ -93,8 +94,14 @@ const Step *endOfWorld(const PathState &Path) {
   return Path.state()->get<WorldEnd>();
 }
 
+bool hasStartedWorld(const PathState &Path) {
+  return Path.state()->get<WorldStarted>();
+}
+
 void noteLifecycle(PathState &Path, const CallSite &Call) {
-  const program::CallEffects *Summary = Call.callee().Effects;
+  if (Call.mpi() && Call.mpi()->Phase == model::Lifecycle::Initializes)
+    Path.setState(Path.state()->set<WorldStarted>(true));
+  const link::CallEffects *Summary = Call.callee().Effects;
   if (mayOpenUnseenSession(Path, Call))
     Path.setState(Path.state()->set<UnseenSessions>(true));
   const Step *End = Summary ? endSession(Path, Call) : nullptr;

@@ -11,6 +11,9 @@ namespace mpilint::path {
 /// The program that runs the explored function has sessions.
 bool usesSessions(const PathState &Path);
 
+/// The path has called MPI_Init.
+bool hasStartedWorld(const PathState &Path);
+
 /// The call of MPI_Finalize, whether or not a session outlives it.
 const Step *endOfWorld(const PathState &Path);
 

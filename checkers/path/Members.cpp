@@ -3,7 +3,7 @@
 namespace mpilint::path {
 namespace {
 
-using program::Action;
+using link::Action;
 
 /// The calls that are not inside any branch or loop of the function.
 SmallVector<const CallExpr *> unconditionalCalls(const FunctionDecl &Function,
@@ -35,7 +35,7 @@ const FieldDecl *memberAddressed(const Expr &Argument) {
 struct Filling {
   const FunctionDecl *Constructor;
   const CallExpr *Call;
-  const program::Effect *Creates;
+  const link::Effect *Creates;
 };
 
 std::optional<Filling> fillingOf(const FieldDecl &Field,
@@ -43,7 +43,7 @@ std::optional<Filling> fillingOf(const FieldDecl &Field,
                                  Callees &Code) {
   for (const CallExpr *Call : unconditionalCalls(Constructor, Code))
     if (Callee Target = Code.resolve(Call->getDirectCallee()); Target.mpi())
-      for (const program::Effect &One : Target.Effects->Effects)
+      for (const link::Effect &One : Target.Effects->Effects)
         if (One.Does == Action::Creates && !One.MayBeNull &&
             One.Kind != model::HandleKind::Request &&
             One.On.Argument < static_cast<int>(Call->getNumArgs()) &&
@@ -180,7 +180,7 @@ const CXXDestructorDecl *destructorBehind(const VarDecl &Pointer) {
 const CallExpr *firstMpiCall(const FunctionDecl &Function, Callees &Code) {
   for (const CallExpr *Call : unconditionalCalls(Function, Code))
     if (const auto *Summary = Code.resolve(Call->getDirectCallee()).Effects;
-        Summary && Summary->NeedsMpi == program::Frequency::Always)
+        Summary && Summary->NeedsMpi == link::Frequency::Always)
       return Call;
   return nullptr;
 }

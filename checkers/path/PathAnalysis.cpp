@@ -1,12 +1,25 @@
 #include "checkers/path/PathAnalysis.h"
 
-#include "checkers/path/Explorer.h"
 #include "checkers/path/Reporter.h"
+#include "checkers/path/explore/Explorer.h"
 
+#include "clang/AST/ODRHash.h"
 #include "clang/CrossTU/CrossTranslationUnit.h"
 
 namespace mpilint::path {
 namespace {
+
+/// In statements evaluated, for one function.
+constexpr unsigned LargestBudget = 160'000, BudgetWhileTyping = 16'000,
+                   BudgetForRetry = 6'000;
+
+/// It stays the same when the function moves.
+size_t digestOf(const FunctionDecl &Function) {
+  ODRHash Digest;
+  Digest.AddFunctionDecl(&Function);
+  Digest.AddStmt(Function.getBody());
+  return Digest.CalculateHash();
+}
 
 /// The analyzer's options, by way of its own parser, which fills the defaults.
 std::shared_ptr<CompilerInvocation> makeInvocation(DiagnosticsEngine &Errors) {
@@ -32,8 +45,8 @@ std::shared_ptr<CompilerInvocation> makeInvocation(DiagnosticsEngine &Errors) {
 } // namespace
 
 report::Results analyzePaths(ASTContext &Context, Preprocessor &Macros,
-                             const program::UnitPlan &Plan,
-                             const program::Options &Settings) {
+                             const ownership::UnitPlan &Plan,
+                             const link::Options &Settings, Pace Wanted) {
   if (Plan.Questions.empty() ||
       Context.getDiagnostics().hasUncompilableErrorOccurred())
     return {};
@@ -41,6 +54,10 @@ report::Results analyzePaths(ASTContext &Context, Preprocessor &Macros,
   Callees Code(Names, Plan.Callees);
   Reporter Reports(Context, Names, Plan, Settings);
   Definitions Unit(Context);
+  if (Settings.enabled(report::Rule::PendingBuffer))
+    for (const FunctionDecl *Function : Unit.functions())
+      if (Reports.questionAbout(*Function))
+        Code.noteBufferUses(*Function);
   SmallVector<const FunctionDecl *> Asked;
   for (const FunctionDecl *Function : Unit.functions())
     if (Reports.questionAbout(*Function) &&
@@ -56,6 +73,11 @@ report::Results analyzePaths(ASTContext &Context, Preprocessor &Macros,
   cross_tu::CrossTranslationUnitContext OtherUnits(*Compiler);
   Session Shared{Context, Names, Unit, Code, Reports};
   CheckerManager Checkers(Context, Options, Macros);
+  // These come first, to see a call or a return before it changes the handles.
+  if (Settings.enabled(report::Rule::RmaEpoch))
+    registerRmaEpochChecker(Checkers, Shared);
+  if (Settings.enabled(report::Rule::PendingBuffer))
+    registerPendingBufferChecker(Checkers, Shared);
   registerCallChecker(Checkers, Shared);
   registerConditionChecker(Checkers, Shared);
   registerStorageChecker(Checkers, Shared);
@@ -63,12 +85,29 @@ report::Results analyzePaths(ASTContext &Context, Preprocessor &Macros,
   AnalysisManager Manager(Context, Macros, {}, CreateRegionStoreManager,
                           CreateRangeConstraintManager, &Checkers, Options);
 
+  // The digest of each function that used up its budget and showed nothing.
+  // clangd has a thread for each open file.
+  static thread_local llvm::DenseMap<facts::Symbol, size_t> Fruitless;
+  bool Typing = Wanted == Pace::Typing;
   for (const FunctionDecl *Function : Asked) {
+    facts::Symbol Id = Names.symbolOf(*Function);
+    unsigned Budget = Typing ? BudgetWhileTyping : LargestBudget;
+    if (auto Last = Fruitless.find(Id); Typing && Last != Fruitless.end()) {
+      if (Last->second == digestOf(*Function))
+        continue;
+      Fruitless.erase(Last);
+      Budget = BudgetForRetry;
+    }
+    size_t FoundBefore = Reports.findingCount();
     Shared.Current.emplace();
     ExprEngine Engine(OtherUnits, Manager, nullptr, &Shared.Inlining,
                       ExprEngine::Inline_Regular);
-    bool Complete = Explorer(Shared, Engine).explore(*Function);
+    bool Complete = Explorer(Shared, Engine).explore(*Function, Budget);
+    for (const StateKeeper *Each : Shared.Keepers)
+      Each->endFunction(Complete);
     Reports.finishFunction(*Function, Code, Complete);
+    if (Typing && !Complete && Reports.findingCount() == FoundBefore)
+      Fruitless[Id] = digestOf(*Function);
   }
   return Reports.takeResults();
 }

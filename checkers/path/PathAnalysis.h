@@ -3,7 +3,7 @@
 #ifndef MPILINT_PATH_PATHANALYSIS_H
 #define MPILINT_PATH_PATHANALYSIS_H
 
-#include "checkers/program/Analysis.h"
+#include "checkers/ownership/Plan.h"
 
 namespace clang {
 class ASTContext;
@@ -12,10 +12,15 @@ class Preprocessor;
 
 namespace mpilint::path {
 
+/// While the user types, a function gets a small budget. One that used it up
+/// and showed nothing is not tried again until it changes.
+enum class Pace : uint8_t { Thorough, Typing };
+
 report::Results analyzePaths(clang::ASTContext &Context,
                              clang::Preprocessor &Macros,
-                             const program::UnitPlan &Plan,
-                             const program::Options &Settings);
+                             const ownership::UnitPlan &Plan,
+                             const link::Options &Settings,
+                             Pace Wanted = Pace::Thorough);
 
 } // namespace mpilint::path
 

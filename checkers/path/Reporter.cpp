@@ -30,16 +30,16 @@ const MemRegion *thisOf(const PathState &Path, const StackFrameContext &Frame) {
 } // namespace
 
 Reporter::Reporter(ASTContext &Context, facts::Naming &Names,
-                   const program::UnitPlan &Plan,
-                   const program::Options &Settings)
+                   const ownership::UnitPlan &Plan,
+                   const link::Options &Settings)
     : Names(Names), Words(Context, Names), Settings(Settings) {
-  for (const program::Question &Each : Plan.Questions) {
+  for (const ownership::Question &Each : Plan.Questions) {
     Questions[Each.Function] = &Each;
     Settled.insert(Each.Settled.begin(), Each.Settled.end());
   }
 }
 
-const program::Question *Reporter::questionAbout(const Decl &Function) const {
+const ownership::Question *Reporter::questionAbout(const Decl &Function) const {
   return Questions.lookup(Names.symbolOf(cast<NamedDecl>(Function)));
 }
 
@@ -180,7 +180,7 @@ void Reporter::unfreeableFreed(const PathState &Path, const CallSite &Call,
 }
 
 void Reporter::usedAfterItsSession(const PathState &Path, const CallSite &Call,
-                                   const program::Effect &Use, const Step &End,
+                                   const link::Effect &Use, const Step &End,
                                    bool OfWorld) {
   report::Finding *Found = start(Rule::CallAfterFinalize, Path, Call);
   if (!Found)
@@ -192,7 +192,7 @@ void Reporter::usedAfterItsSession(const PathState &Path, const CallSite &Call,
       "{0} is {1} after {2} is finalized",
       Named ? std::string(Named->Name)
             : describe(*Use.Kind, Words.nameOf(Given)),
-      Use.Does == program::Action::Releases ? "freed" : "used", Ended);
+      Use.Does == link::Action::Releases ? "freed" : "used", Ended);
   Found->Notes.push_back({Words.locate(End), Ended + " is finalized here"});
   Words.addAssumptions(Found->Notes, &End, Path.lastStep());
   addCallers(*Found, Path);
@@ -207,6 +207,8 @@ bool Reporter::callAfterFinalize(const PathState &Path, const CallSite &Call) {
     Found->Notes.push_back({Words.locate(Finalized), "MPI is finalized here"});
     Words.addAssumptions(Found->Notes, &Finalized, Path.lastStep());
     addCallers(*Found, Path);
+    if (isConditional(Finalized) && returnsError(Path, Finalized.Frame))
+      Found->Level = report::Severity::Low;
   }
   // A branch that finalizes and forgets to leave is one defect.
   return !isConditional(Finalized);

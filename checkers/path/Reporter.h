@@ -3,18 +3,18 @@
 #ifndef MPILINT_PATH_REPORTER_H
 #define MPILINT_PATH_REPORTER_H
 
+#include "checkers/ownership/Plan.h"
 #include "checkers/path/CallSite.h"
 #include "checkers/path/Wording.h"
-#include "checkers/program/Analysis.h"
 
 namespace mpilint::path {
 
 class Reporter {
 public:
   Reporter(ASTContext &Context, facts::Naming &Names,
-           const program::UnitPlan &Plan, const program::Options &Settings);
+           const ownership::UnitPlan &Plan, const link::Options &Settings);
 
-  const program::Question *questionAbout(const Decl &Function) const;
+  const ownership::Question *questionAbout(const Decl &Function) const;
 
   /// Holder is a home that still has the handle. End is the step at which the
   /// path stops, unless it runs to the end of the explored function.
@@ -37,7 +37,7 @@ public:
   void unfreeableFreed(const PathState &Path, const CallSite &Call,
                        int Argument, const Handle &Record);
   void usedAfterItsSession(const PathState &Path, const CallSite &Call,
-                           const program::Effect &Use, const Step &End,
+                           const link::Effect &Use, const Step &End,
                            bool OfWorld);
   /// Tells whether later calls on the path would be defects of their own.
   bool callAfterFinalize(const PathState &Path, const CallSite &Call);
@@ -47,16 +47,21 @@ public:
 
   void finishFunction(const FunctionDecl &Function, Callees &Code,
                       bool Complete);
+  size_t findingCount() const { return Results.Findings.size(); }
   report::Results takeResults() { return std::move(Results); }
 
-private:
+  // For the checkers that word their own findings.
+
   /// Null if the rule is off, or has already been reported there.
   report::Finding *start(report::Rule Id, SourceLocation Where,
                          const LocationContext &Frame);
+  void addCallers(report::Finding &Found, const PathState &Path) const;
+  const Wording &words() const { return Words; }
+
+private:
   report::Finding *start(report::Rule Id, const PathState &Path,
                          const CallSite &Call);
   report::Note destructionOf(const VarRegion &Variable) const;
-  void addCallers(report::Finding &Found, const PathState &Path) const;
   std::optional<report::Finding> describeLeak(const PathState &Path,
                                               const Handle &Record,
                                               const MemRegion *Holder,
@@ -68,8 +73,8 @@ private:
 
   facts::Naming &Names;
   Wording Words;
-  const program::Options &Settings;
-  llvm::DenseMap<facts::Symbol, const program::Question *> Questions;
+  const link::Options &Settings;
+  llvm::DenseMap<facts::Symbol, const ownership::Question *> Questions;
   std::set<report::Location> Settled;
   report::Results Results;
   std::set<std::pair<report::Rule, report::Location>> Misuses;

@@ -12,6 +12,19 @@ bool isActive(const Handle *Request) {
          (!Request->Persistent || Request->Started);
 }
 
+bool picksRequest(const model::Call *Mpi) {
+  return Mpi && (model::communicationOf(*Mpi).has(Operand::Index) ||
+                 model::communicationOf(*Mpi).has(Operand::Completed));
+}
+
+bool wasAssumedFirst(const PathState &Path, const Handle &Request) {
+  const auto *Ender =
+      dyn_cast_or_null<CallExpr>(Request.Event ? Request.Event->At : nullptr);
+  return Ender &&
+         picksRequest(
+             Path.session().Code.resolve(Ender->getDirectCallee()).mpi());
+}
+
 void complete(PathState &Path, const CallSite &Call, const MemRegion *Place,
               int Argument) {
   SVal Value = Path.read(Place);
@@ -29,6 +42,12 @@ void complete(PathState &Path, const CallSite &Call, const MemRegion *Place,
   if (Record.State == Handle::Freed)
     Path.session().Reports.useAfterFree(Path, Call, Argument, Record,
                                         /*Frees=*/false);
+  // The program knows that it was another that completed.
+  if (Record.State == Handle::Null && wasAssumedFirst(Path, Record) &&
+      !Call.parameter(Operand::Count))
+    Path.forgetHomes([&](const MemRegion *Other, const Home &) {
+      return arrayOf(Other) == arrayOf(Place);
+    });
   if (Record.State != Handle::Live)
     return;
   if (Record.Persistent) {
@@ -47,8 +66,8 @@ void complete(PathState &Path, const CallSite &Call, const MemRegion *Place,
 
 } // namespace
 
-Outcomes completeRequests(PathState Path, const CallSite &Call,
-                          const program::Effect &Completion) {
+Continuations completeRequests(PathState Path, const CallSite &Call,
+                               const link::Effect &Completion) {
   int Argument = Completion.On.Argument;
   auto Places = elementsOf(Path, Call, Completion);
   if (!Places || (!Completion.Always && !Call.mpi())) {
@@ -63,7 +82,9 @@ Outcomes completeRequests(PathState Path, const CallSite &Call,
 
   auto IsUnderstood = [&](const MemRegion *Place) {
     SVal Value = Path.read(Place);
-    return Path.find(Value) || Path.constantOf(Value);
+    // The program itself says when a generalized request is complete.
+    const Handle *Known = Path.find(Value);
+    return Known ? !Known->Generalized : Path.constantOf(Value) != nullptr;
   };
   auto *First = llvm::find_if(*Places, [&](const MemRegion *Place) {
     return isActive(Path.find(Path.read(Place)));
@@ -73,20 +94,20 @@ Outcomes completeRequests(PathState Path, const CallSite &Call,
     return {Path};
   }
 
-  Outcomes Results = {Path};
+  Continuations Results = {Path};
   PathState &Done = Results.front();
-  if (Call.parameter({"index", "outcount"})) {
+  if (picksRequest(Call.mpi())) {
     complete(Done, Call, *First, Argument);
-    Call.answer(Done, "index", First - Places->begin());
-    Call.answer(Done, "array_of_indices", First - Places->begin());
-    Call.answer(Done, "outcount", 1);
+    Call.answer(Done, Operand::Index, First - Places->begin());
+    Call.answer(Done, Operand::Indices, First - Places->begin());
+    Call.answer(Done, Operand::Completed, 1);
   } else {
     for (const MemRegion *Place : *Places)
       complete(Done, Call, Place, Argument);
   }
-  if (Call.parameter({"flag"})) {
-    Call.answer(Done, "flag", 1);
-    Call.answer(Path, "flag", 0);
+  if (Call.parameter(Operand::Flag)) {
+    Call.answer(Done, Operand::Flag, 1);
+    Call.answer(Path, Operand::Flag, 0);
     Path.addStep(Step::AssumesPending, Call.expression());
     Results.push_back(Path);
   }

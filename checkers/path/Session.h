@@ -5,13 +5,28 @@
 
 #include "checkers/path/Callees.h"
 #include "checkers/path/Definitions.h"
-#include "checkers/path/Slice.h"
+#include "checkers/path/explore/Slice.h"
 
 #include "clang/StaticAnalyzer/Core/PathSensitive/FunctionSummary.h"
 
 namespace mpilint::path {
 
+class PathState;
 class Reporter;
+
+/// What the explorer needs from a checker that has a state of its own.
+class StateKeeper {
+public:
+  virtual ~StateKeeper() = default;
+
+  /// Paths whose states differ in this are both kept at a join.
+  virtual uint64_t hashOf(const PathState &Path) const = 0;
+  /// The path may yet show a defect, though it does no more with MPI.
+  virtual bool isWaiting(const PathState &) const { return false; }
+  /// The path leaves the explored function.
+  virtual void endPath(const PathState &) const {}
+  virtual void endFunction(bool /*Complete*/) const {}
+};
 
 /// The part of it that means nothing to the next function.
 struct Exploration {
@@ -22,6 +37,8 @@ struct Exploration {
   /// Answers to questions about a communicator, which never change.
   llvm::DenseMap<std::pair<const void *, unsigned>, SVal> Answers;
   llvm::DenseSet<SymbolRef> Ranks;
+  /// The addresses of the globals that callees' summaries name.
+  llvm::DenseMap<facts::Symbol, SVal> Globals;
   /// The values that variables got in place of the skipped passes of a loop.
   llvm::DenseSet<SymbolRef> Guesses;
   /// Results that tell something about a handle, and that handle.
@@ -42,6 +59,13 @@ struct Session {
   Slices Bodies{Code};
   FunctionSummariesTy Inlining;
   std::optional<Exploration> Current;
+  SmallVector<const StateKeeper *, 2> Keepers;
+
+  bool isWaiting(const PathState &Path) const {
+    return llvm::any_of(Keepers, [&](const StateKeeper *Each) {
+      return Each->isWaiting(Path);
+    });
+  }
 
   /// A copy that lives as long as the exploration.
   template <typename T> const T *keep(const T &Value) {
@@ -52,6 +76,8 @@ struct Session {
 void registerCallChecker(CheckerManager &Checkers, Session &Shared);
 void registerConditionChecker(CheckerManager &Checkers, Session &Shared);
 void registerStorageChecker(CheckerManager &Checkers, Session &Shared);
+void registerPendingBufferChecker(CheckerManager &Checkers, Session &Shared);
+void registerRmaEpochChecker(CheckerManager &Checkers, Session &Shared);
 void registerThreadChecker(CheckerManager &Checkers, Session &Shared);
 
 } // namespace mpilint::path

@@ -5,7 +5,9 @@
 // path has handles at stake, it assumes that such conditions keep their value.
 // That only ever removes paths.
 
+#include "checkers/model/Requirements.h"
 #include "checkers/path/CallSite.h"
+#include "checkers/path/Reporter.h"
 #include "checkers/path/Vectors.h"
 
 namespace mpilint::path {
@@ -41,7 +43,7 @@ const MemRegion *outputOf(const CallSite &Call, unsigned Index) {
 }
 
 bool hasEffectOn(const CallSite &Call, unsigned Index) {
-  const program::CallEffects *Summary = Call.callee().Effects;
+  const link::CallEffects *Summary = Call.callee().Effects;
   return Summary && llvm::any_of(Summary->Effects, [&](auto &Effect) {
            return Effect.On.Argument == static_cast<int>(Index);
          });
@@ -56,6 +58,10 @@ void overwrite(PathState &Path, ArrayRef<const MemRegion *> Outputs) {
 }
 
 void applyMpiOutputs(PathState &Path, const CallSite &Call) {
+  for (const model::Buffer &Each : model::requirementsOf(*Call.mpi()).Buffers)
+    if (const MemRegion *Used = Call.arguments()[Each.Address].getAsRegion();
+        Used && !Each.OnlyAtRoot && isa<HeapSpaceRegion>(spaceOf(Used)))
+      Path.assume(loc::MemRegionVal(Used->getBaseRegion()), true);
   SmallVector<const MemRegion *> Outputs;
   for (auto [Index, Parameter] : llvm::enumerate(Call.mpi()->Parameters))
     if (Parameter.Use == model::Role::Output)
@@ -91,6 +97,17 @@ const NamedDecl *ownerOf(const MemRegion *Place) {
              : nullptr;
 }
 
+/// A callee may change the handle there without being given it.
+bool isOpenToCallees(const PathState &Path, const MemRegion *Place) {
+  const NamedDecl *Owner = ownerOf(Place);
+  const ownership::Question *Asked =
+      Owner ? Path.session().Reports.questionAbout(Path.explored()) : nullptr;
+  return Path.isShared(Place) &&
+         !(Asked && !Asked->OwnGlobals.empty() &&
+           llvm::is_contained(Asked->OwnGlobals,
+                              Path.session().Names.symbolOf(*Owner)));
+}
+
 bool isLambda(const CallSite &Call) {
   const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Call.function());
   return Method && Method->getParent()->isLambda();
@@ -108,6 +125,14 @@ bool passesCode(const CallSite &Call) {
   return false;
 }
 
+/// Its further arguments follow a text, so it only prints them.
+bool takesFormat(const FunctionDecl &Callee) {
+  QualType Last = Callee.param_empty()
+                      ? QualType()
+                      : Callee.parameters().back()->getType()->getPointeeType();
+  return !Last.isNull() && Last->isCharType();
+}
+
 /// Returns whether any home was among it.
 bool escapeToUnknown(PathState &Path, const CallSite &Call) {
   Reach Reached = Path.reachableFrom(Call.arguments());
@@ -116,13 +141,63 @@ bool escapeToUnknown(PathState &Path, const CallSite &Call) {
   bool SeesShared = Call.callee().From == Origin::Program || passesCode(Call);
   return Path.forgetHomes([&](const MemRegion *Place, const Home &) {
     return Reached.Objects.contains(Place->getBaseRegion()) ||
-           (SeesShared && Path.isShared(Place));
+           (SeesShared && isOpenToCallees(Path, Place));
   });
+}
+
+/// The global or field that points to the record in which the handle was made,
+/// as `head` does in `&head->request`.
+const ValueDecl *cursorOf(const Handle *Record) {
+  const ValueDecl *Cursor = nullptr;
+  forEachStmt(Record && Record->Origin ? Record->Origin->Argument : nullptr,
+              [&](const Stmt &Part) {
+                const auto *Access = dyn_cast<MemberExpr>(&Part);
+                const ValueDecl *Named =
+                    Access && Access->isArrow()
+                        ? namedBy(*Access->getBase()->IgnoreParenCasts())
+                        : nullptr;
+                const auto *Variable = dyn_cast_or_null<VarDecl>(Named);
+                if (!Cursor && (isa_and_nonnull<FieldDecl>(Named) ||
+                                (Variable && Variable->hasGlobalStorage())))
+                  Cursor = Named;
+              });
+  return Cursor;
+}
+
+/// The path would not see it move, and would take the next record for the same.
+bool mayMove(const PathState &Path, const CallSite &Call,
+             const ValueDecl &Cursor) {
+  const Stmt *Body = Call.function()->getBody();
+  if (!Body) {
+    const auto *Field = dyn_cast<FieldDecl>(&Cursor);
+    for (unsigned Index = 0; Field && Index < Call.arguments().size(); ++Index)
+      if (const Expr *Given = Call.argument(Index);
+          Call.isWritable(Index) &&
+          (!Given || Given->getType()
+                             ->getPointeeOrArrayElementType()
+                             ->getAsRecordDecl() == Field->getParent()))
+        return true;
+    return !Field;
+  }
+  bool Moves = false;
+  forEachStmt(Body, [&](const Stmt &Part) {
+    const Expr *Place = placeWrittenBy(Part);
+    const auto *Inner = dyn_cast<CallExpr>(&Part);
+    const ValueDecl *Written =
+        Place ? namedBy(*Place->IgnoreParens()) : nullptr;
+    Moves |=
+        Written
+            ? Written->getCanonicalDecl() == Cursor.getCanonicalDecl()
+            : Inner &&
+                  Path.session().Code.resolve(Inner->getDirectCallee()).From ==
+                      Origin::Program;
+  });
+  return Moves;
 }
 
 /// Slots have their own effects. This is about the handles that lie deeper.
 bool escapeToSummarised(PathState &Path, const CallSite &Call) {
-  const program::CallEffects &Summary = *Call.callee().Effects;
+  const link::CallEffects &Summary = *Call.callee().Effects;
   llvm::SmallPtrSet<const MemRegion *, 4> Slots;
   llvm::SmallPtrSet<SymbolRef, 4> Given;
   for (auto [Index, Value] : llvm::enumerate(Call.arguments())) {
@@ -151,9 +226,13 @@ bool escapeToSummarised(PathState &Path, const CallSite &Call) {
             : isa<HeapSpaceRegion>(spaceOf(Object)) && !Slots.contains(Object))
       Path.share(Object);
 
-  return Path.forgetHomes([&](const MemRegion *Place, const Home &) {
+  return Path.forgetHomes([&](const MemRegion *Place, const Home &Held) {
     if (Slots.contains(arrayOf(Place)) && !ownerOf(Place))
       return false;
+    if (const ValueDecl *Cursor = cursorOf(Path.find(Held.Value));
+        Cursor && !Slots.contains(arrayOf(Place)) &&
+        mayMove(Path, Call, *Cursor))
+      return true;
     bool InReach = Reached.Objects.contains(Place->getBaseRegion());
     const NamedDecl *Owner = ownerOf(Place);
     if (Owner && llvm::binary_search(Summary.Touches,
@@ -163,7 +242,7 @@ bool escapeToSummarised(PathState &Path, const CallSite &Call) {
       return false;
     if (InReach && leadsToHandle(Call.event().getResultType()))
       return true;
-    return (InReach || Path.isShared(Place)) &&
+    return (InReach || isOpenToCallees(Path, Place)) &&
            (Summary.TouchesAnything || (!Owner && Disturbs));
   });
 }
@@ -223,11 +302,18 @@ void applySideEffects(PathState &Path, const CallSite &Call) {
   if (Target.From == Origin::Inert)
     return applyInertCall(Path, Call);
 
+  // A summary says nothing of the arguments that follow the parameters.
+  if (const FunctionDecl *Callee = Call.function();
+      Callee && Callee->isVariadic() && !takesFormat(*Callee))
+    for (size_t Index = Call.arguments().size() -
+                        (Call.event().getNumArgs() - Callee->getNumParams());
+         Index < Call.arguments().size(); ++Index)
+      forgetArgument(Path, Call, Index);
   bool Disturbed = Target.Effects && !isLambda(Call)
                        ? escapeToSummarised(Path, Call)
                        : escapeToUnknown(Path, Call);
   // Whatever changes a handle may also change the flags that describe it.
-  if (Target.Effects && Target.Effects->Finalizes != program::Frequency::Never)
+  if (Target.Effects && Target.Effects->Finalizes != link::Frequency::Never)
     Disturbed = true;
   bool ChangesAll = Disturbed || (!Path.passedGuard() && !Path.ownsAny());
   bool Constructs = isa<AnyCXXConstructorCall>(Call.event());

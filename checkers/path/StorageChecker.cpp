@@ -11,7 +11,10 @@ namespace {
 class StorageChecker
     : public Checker<check::Bind, check::Location, check::PointerEscape,
                      check::PreStmt<ReturnStmt>, check::PreStmt<CXXDeleteExpr>,
-                     check::PostStmt<ExplicitCastExpr>> {
+                     check::PreStmt<BinaryOperator>,
+                     check::PostStmt<ExplicitCastExpr>,
+                     check::PostStmt<CXXDefaultInitExpr>,
+                     check::PostStmt<BinaryOperator>> {
 public:
   explicit StorageChecker(Session &Shared) : Shared(Shared) {}
 
@@ -26,14 +29,34 @@ public:
   void checkPreStmt(const ReturnStmt *Return, CheckerContext &C) const;
   void checkPreStmt(const CXXDeleteExpr *Deletion, CheckerContext &C) const;
   void checkPostStmt(const ExplicitCastExpr *Cast, CheckerContext &C) const;
+  void checkPostStmt(const CXXDefaultInitExpr *Default,
+                     CheckerContext &C) const;
+  void checkPostStmt(const BinaryOperator *Access, CheckerContext &C) const;
+
+  void checkPreStmt(const BinaryOperator *Operation, CheckerContext &) const {
+    Comparing = Operation->isEqualityOp();
+  }
 
 private:
   Session &Shared;
+  /// The analyzer lets the operands escape if it cannot compare them, as it
+  /// cannot Open MPI's handles.
+  mutable bool Comparing = false;
 };
 
 bool initializesStatic(const Stmt *At, const MemRegion *Place) {
   return isa_and_nonnull<DeclStmt>(At) &&
          isa<GlobalsSpaceRegion>(spaceOf(Place));
+}
+
+/// A loop over it reaches handles that the path cannot name.
+bool isTableOfPointers(const MemRegion *Place) {
+  const auto *Table = dyn_cast<TypedValueRegion>(arrayOf(Place));
+  const ArrayType *Array =
+      Table ? Table->getValueType()->getAsArrayTypeUnsafe() : nullptr;
+  return Array && !facts::handleKindOf(Array->getElementType()) &&
+         Array->getElementType()->isPointerType() &&
+         leadsToHandle(Array->getElementType());
 }
 
 void noteBulkCopy(PathState &Path, SVal Value) {
@@ -61,7 +84,7 @@ void StorageChecker::checkBind(SVal Target, SVal Value, const Stmt *At,
   if (Place && !(initializesStatic(At, Place) && !IsHandle))
     Path.noteStore(Place, Value, At);
   if (!(Place && IsHandle) && !Value.isConstant() &&
-      (!Region || Path.isShared(Region)))
+      (!Region || Path.isShared(Region) || isTableOfPointers(Region)))
     Path.share(Path.reachableFrom(Value));
   // Another name for the same memory would release it out of sight.
   if (Place && IsHandle && isa<FieldRegion>(Place) &&
@@ -74,8 +97,11 @@ void StorageChecker::checkLocation(SVal Target, bool IsLoad, const Stmt *,
                                    CheckerContext &C) const {
   PathState Path(Shared, C);
   const auto *Place = dyn_cast_or_null<TypedValueRegion>(Target.getAsRegion());
+  // Memory that is used is there, whatever later code tests.
+  if (Place && isa<HeapSpaceRegion>(spaceOf(Place)))
+    Path.assume(loc::MemRegionVal(Place->getBaseRegion()), true);
   if (!IsLoad || !Place || Path.homes().isEmpty() || Path.homeAt(Place))
-    return;
+    return (void)C.addTransition(Path.state());
   // An element with an unknown index may be a copy of any of the others.
   RegionOffset Loaded = Place->getAsOffset();
   QualType Type = Place->getValueType();
@@ -99,7 +125,7 @@ ProgramStateRef StorageChecker::checkPointerEscape(
     ProgramStateRef State, const InvalidatedSymbols &Escaped, const CallEvent *,
     PointerEscapeKind How) const {
   // Stores are followed above. This is for what the analyzer does not model.
-  if (How == PSK_EscapeOnBind || How == PSK_EscapeOutParameters)
+  if (Comparing || How == PSK_EscapeOnBind || How == PSK_EscapeOutParameters)
     return State;
   PathState Path(
       Shared, State,
@@ -185,6 +211,45 @@ void StorageChecker::checkPostStmt(const ExplicitCastExpr *Cast,
     Path.giveUp(symbolOf(Operand));
     C.addTransition(Path.state());
   }
+}
+
+/// The analyzer takes only numbers from a member's default initializer, and
+/// Open MPI's constants are addresses.
+void StorageChecker::checkPostStmt(const CXXDefaultInitExpr *Default,
+                                   CheckerContext &C) const {
+  const Expr *Given = Default->getExpr()->IgnoreParenCasts();
+  if (const auto *List = dyn_cast<InitListExpr>(Given);
+      List && List->getNumInits() == 1)
+    Given = List->getInit(0)->IgnoreParenCasts();
+  const auto *Address = dyn_cast<UnaryOperator>(Given);
+  if (!Address || Address->getOpcode() != UO_AddrOf ||
+      !facts::handleKindOf(Default->getType()) ||
+      !Shared.Names.constantOf(*Address))
+    return;
+  const auto *Object = dyn_cast_or_null<VarDecl>(
+      namedBy(*Address->getSubExpr()->IgnoreParens()));
+  if (!Object)
+    return;
+  PathState Path(Shared, C);
+  SVal Place = Path.state()->getLValue(Object, Path.frame());
+  Path.setValue(*Default, Path.values().evalCast(Place, Default->getType(),
+                                                 Shared.Context.VoidPtrTy));
+  C.addTransition(Path.state());
+}
+
+/// A pointer to a member may pick any of the object's handles.
+void StorageChecker::checkPostStmt(const BinaryOperator *Access,
+                                   CheckerContext &C) const {
+  Comparing = false;
+  PathState Path(Shared, C);
+  if (const MemRegion *Object =
+          Access->isPtrMemOp() && Access->isGLValue()
+              ? Path.valueOf(*Access->getLHS()).getAsRegion()
+              : nullptr;
+      Object && Path.forgetHomes([&](const MemRegion *Place, const Home &) {
+        return Place->getBaseRegion() == Object->getBaseRegion();
+      }))
+    C.addTransition(Path.state());
 }
 
 } // namespace

@@ -1,7 +1,7 @@
 // A path runs the body of an OpenMP directive once, as one thread. At its end,
 // this forgets what the other threads may have done differently.
 
-#include "checkers/path/Forks.h"
+#include "checkers/path/explore/Forks.h"
 
 /// What variables held before each thread got its own copy of them.
 REGISTER_MAP_WITH_PROGRAMSTATE(Shadowed, const clang::ento::MemRegion *,

@@ -1,5 +1,7 @@
 #include "checkers/path/Vectors.h"
 
+#include "checkers/facts/lower/StandardTypes.h"
+
 namespace mpilint::path {
 namespace {
 
@@ -11,7 +13,7 @@ QualType elementTypeOf(const MemRegion *Object) {
   const auto *Local = dyn_cast_or_null<NonParamVarRegion>(Object);
   const auto *Class = dyn_cast_or_null<ClassTemplateSpecializationDecl>(
       Local ? Local->getValueType()->getAsCXXRecordDecl() : nullptr);
-  if (!Class || !Class->isInStdNamespace() || Class->getName() != "vector" ||
+  if (facts::holderOf(Class) != model::Holder::Vector ||
       !Local->getDecl()->hasLocalStorage())
     return {};
   QualType Element = Class->getTemplateArgs()[0].getAsType();
@@ -100,30 +102,30 @@ bool evalVectorCall(PathState &Path, const CallSite &Call) {
   const MemRegion *Elements = elementsOfVector(Path, Vector);
   if (!Elements)
     return false;
-  StringRef Name = Method->getIdentifier() ? Method->getName() : "";
-  if (Method->getOverloadedOperator() == OO_Subscript || Name == "at") {
+  using enum model::Method;
+  model::Method Does = facts::methodOf(*Method);
+  if (Does == At) {
     Path.setValue(Site, elementAt(Path, Vector, Call.arguments()[1]));
-  } else if (Name == "data") {
+  } else if (Does == Begin && Site.getType()->isPointerType()) {
     Path.setValue(Site,
                   elementAt(Path, Vector, Path.values().makeZeroArrayIndex()));
-  } else if (Name == "size" || Name == "empty") {
+  } else if (Does == Size || Does == Empty) {
     SVal Answer = Path.fresh(Site.getType());
     if (holdsHandles(Path, Elements))
-      Path.assume(Answer, Name == "size");
+      Path.assume(Answer, Does == Size);
     Path.setValue(Site, Answer);
-  } else if (Name == "push_back" || Name == "emplace_back") {
+  } else if (Does == Append) {
     // A vector of pointers keeps what they point to within reach.
     if (Call.valueOf(Path, {1, 1}).getAsRegion() &&
         !Path.find(Call.valueOf(Path, {1, 1})))
       Path.share(Path.reachableFrom(Call.valueOf(Path, {1, 1})));
     append(Path, Call);
-  } else if (Name == "back" && lastAppended(Path, Vector)) {
+  } else if (Does == Back && lastAppended(Path, Vector)) {
     Path.setValue(Site, loc::MemRegionVal(lastAppended(Path, Vector)));
-  } else if (Name == "clear") {
+  } else if (Does == Clear) {
     Path.freeMemory(Elements, Site);
   } else {
-    return Name == "reserve" ||
-           (Name == "resize" && !holdsHandles(Path, Elements));
+    return Does == Reserve || (Does == Resize && !holdsHandles(Path, Elements));
   }
   return true;
 }

@@ -8,8 +8,6 @@ REGISTER_MAP_WITH_PROGRAMSTATE(WindowBases, clang::ento::SymbolRef,
 
 namespace mpilint::path {
 
-using model::Operand;
-
 void noteWindowBase(PathState &Path, const CallSite &Call, SymbolRef Window) {
   std::optional<unsigned> Index =
       Call.mpi() ? model::communicationOf(*Call.mpi()).find(Operand::Exposed)
@@ -36,7 +34,7 @@ void answerWindowBase(PathState &Path, const CallSite &Call) {
     if (const SVal *Base = Path.state()->get<WindowBases>(symbolOf(Given));
         Base && Place) {
       Path.store(Place, *Base, Call.expression());
-      return Call.answer(Path, "flag", 1);
+      return Call.answer(Path, Operand::Flag, 1);
     }
 }
 

@@ -108,10 +108,16 @@ void Wording::addAssumptions(std::vector<report::Note> &Notes,
                Past->What == Step::AssumesFalse) {
       std::string Text = spell(asWritten(*cast<Expr>(Past->At),
                                          Past->Frame->getParentMap(), Context));
-      Message = llvm::formatv("assuming that {0} is {1}",
-                              Text.size() > LongestQuote ? "this condition"
-                                                         : "'" + Text + "'",
-                              Past->What == Step::AssumesTrue);
+      if (isa_and_nonnull<CXXForRangeStmt>(
+              Past->Frame->getParentMap().getParent(Past->At)))
+        Message = Past->What == Step::AssumesTrue
+                      ? "assuming that the loop has another element"
+                      : "assuming that the loop has no more elements";
+      else
+        Message = llvm::formatv("assuming that {0} is {1}",
+                                Text.size() > LongestQuote ? "this condition"
+                                                           : "'" + Text + "'",
+                                Past->What == Step::AssumesTrue);
     } else {
       continue;
     }

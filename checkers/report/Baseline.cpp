@@ -89,11 +89,42 @@ Expected<Baseline> readBaseline(StringRef Text) {
 }
 
 namespace {
-enum class Change : uint8_t { None, Message, Code, File };
+enum class Change : uint8_t { None, Message, Code, File, Names };
 } // namespace
+
+static bool isInName(char Each) { return isAlnum(Each) || Each == '_'; }
+
+/// Without the names of variables. Calls, MPI's names, numbers and strings
+/// stay.
+static std::string shapeOfCode(StringRef Code) {
+  std::string Shape;
+  for (bool InString = false; !Code.empty();) {
+    StringRef Word = Code.take_while(isInName);
+    bool IsVariable = !InString && !Word.empty() && !isDigit(Word.front()) &&
+                      !Code.drop_front(Word.size()).starts_with('(');
+    Word = Word.empty() ? Code.take_front() : Word;
+    InString ^= Word == "\"";
+    // A declaration's type runs into its name, since white space is gone.
+    if (!IsVariable || (Word.starts_with("MPI_") && Word.upper() == Word))
+      Shape += Word;
+    Code = Code.drop_front(Word.size());
+  }
+  return Shape;
+}
+
+static std::string shapeOfMessage(StringRef Message) {
+  std::string Shape;
+  bool Quoted = false;
+  for (StringRef Part : split(Message, '\''))
+    Shape += std::exchange(Quoted, !Quoted) ? "''" : Part;
+  return Shape;
+}
 
 /// What is left of an entry when the part that changed is ignored.
 static std::string keyOf(const BaselineEntry &Entry, Change Ignored) {
+  if (Ignored == Change::Names)
+    return joined({Entry.RuleName, Entry.Function, Entry.File,
+                   shapeOfCode(Entry.Code), shapeOfMessage(Entry.Message)});
   auto Unless = [&](Change Part, StringRef Text) {
     return Part == Ignored ? "" : Text;
   };
@@ -108,8 +139,8 @@ Comparison compare(const Baseline &Known, const Baseline &Today,
   Comparison Result;
   append_range(Result.New, seq(Today.size()));
   std::vector<bool> Met(Known.size());
-  for (Change Ignored :
-       {Change::None, Change::Message, Change::Code, Change::File}) {
+  for (Change Ignored : {Change::None, Change::Message, Change::Code,
+                         Change::File, Change::Names}) {
     StringMap<std::vector<size_t>> Waiting;
     for (auto [Index, Each] : enumerate(Known))
       if (!Met[Index] && (Ignored != Change::File || !Exists(Each.File)))

@@ -60,6 +60,18 @@ struct Leak {
   Location TeardownAt;
   /// The creating call runs in a loop, or in a function called from one.
   bool Repeats = false;
+  /// The finding stands at a call whose handle the rewriter can name.
+  bool Mendable = true;
+};
+
+/// One rank's part in a finding across ranks.
+struct Lane {
+  unsigned Rank = 0;
+  Location Where;
+  /// What it does there: "MPI_Recv", "sends 3 MPI_INT".
+  std::string Action;
+  /// The rank that it waits for or sends to, if there is one.
+  std::optional<unsigned> Peer;
 };
 
 struct Finding {
@@ -75,10 +87,28 @@ struct Finding {
   std::optional<Fix> Repair;
   /// One line on why the rewriter left it.
   std::string WhyNotFixed;
+  /// If it is not the usual one.
+  std::optional<Severity> Level;
+  std::vector<Lane> Lanes;
+  /// Other places where the same defect may be named, by a rule that comes
+  /// first or by a finding of this rule that has no echoes.
+  std::vector<Location> Echoes;
+
+  Severity severity() const;
 };
+
+struct LeakCircumstances {
+  bool Repeats = false, Once = false;
+  /// It is a request whose message may never be complete.
+  bool Transfers = false;
+  bool AfterError = false;
+};
+
+Severity severityOfLeak(const LeakCircumstances &Leaked);
 
 /// Sorts by place and keeps one finding per defect: the first one given with
 /// its rule, place and kind of handle. A leak names the others of its call.
+/// Where two rules see one defect, the one nearer to its cause stays.
 void sortAndMerge(std::vector<Finding> &Findings);
 
 } // namespace mpilint::report

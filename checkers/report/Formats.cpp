@@ -1,5 +1,6 @@
 #include "checkers/report/Formats.h"
 
+#include "checkers/report/Html.h"
 #include "checkers/report/Json.h"
 #include "checkers/report/Sarif.h"
 #include "checkers/report/Text.h"
@@ -63,22 +64,24 @@ static void annotate(StringRef Level, const Location &Where, StringRef Title,
 }
 
 static void printGitHub(const Report &Run, raw_ostream &Out) {
+  static constexpr StringLiteral Levels[] = {"notice", "warning", "error"};
   for (const Finding &Each : Run.Findings)
-    annotate("warning", Each.Where, traitsOf(Each.Id).Name,
-             withNotes(Each, Run.Root), Run.Root, Out);
+    annotate(Levels[size_t(Each.severity())], Each.Where,
+             traitsOf(Each.Id).Name, withNotes(Each, Run.Root), Run.Root, Out);
   for (const Failure &Each : Run.Failures)
     annotate("error", {Each.File}, "mpilint", Each.Message, Run.Root, Out);
 }
 
 static json::Value toGitLab(const Finding &Found, StringRef Fingerprint,
                             StringRef Root) {
+  static constexpr StringLiteral Levels[] = {"minor", "major", "critical"};
   Location Where = anchorOf(Found);
   return json::Object{
       {"check_name", traitsOf(Found.Id).Name},
       {"description", unicode(Found.Message)},
       {"content", json::Object{{"body", unicode(withNotes(Found, Root))}}},
       {"fingerprint", Fingerprint},
-      {"severity", "major"},
+      {"severity", Levels[size_t(Found.severity())]},
       {"location",
        json::Object{
            {"path", unicode(relativePath(Where.File, Root))},
@@ -112,6 +115,8 @@ void print(const Report &Run, Format Style, raw_ostream &Out) {
     return printGitHub(Run, Out);
   case Format::GitLab:
     return PrintJson(writeGitLab);
+  case Format::Html:
+    return writeHtml(Run, Out);
   }
 }
 

@@ -22,8 +22,9 @@ struct Report {
   /// One for each finding; see fingerprints().
   std::vector<std::string> Fingerprints;
   std::vector<Failure> Failures;
-  /// Only a static check has it.
+  /// Only a static check has these.
   std::optional<Coverage> Covered;
+  std::vector<Verdict> Verdicts;
   /// The folder that CI services count paths from.
   std::string Root;
   std::string ToolVersion;
@@ -31,7 +32,7 @@ struct Report {
   llvm::StringRef (*PageOf)(Rule) = nullptr;
 };
 
-enum class Format : uint8_t { Text, Json, Sarif, GitHub, GitLab };
+enum class Format : uint8_t { Text, Json, Sarif, GitHub, GitLab, Html };
 
 void print(const Report &Run, Format Style, llvm::raw_ostream &Out);
 

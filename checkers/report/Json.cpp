@@ -72,6 +72,7 @@ static json::Value toJson(const Fix &Repair) {
 static json::Value toJson(const Finding &Found, StringRef Fingerprint) {
   json::Object Fields = placed(Found.Where, Found.Message);
   Fields["rule"] = traitsOf(Found.Id).Name;
+  Fields["severity"] = nameOf(Found.severity());
   Fields["function"] = unicode(Found.Function);
   Fields["fingerprint"] = Fingerprint.str();
   json::Array Notes;
@@ -83,6 +84,16 @@ static json::Value toJson(const Finding &Found, StringRef Fingerprint) {
     Fields["kind"] = StringRef(model::traitsOf(Found.Leaked->Kind).Id);
     Fields["repeats"] = Found.Leaked->Repeats;
   }
+  json::Array Parties;
+  for (const Lane &Each : Found.Lanes) {
+    json::Object Part = placed(Each.Where, Each.Action);
+    Part["rank"] = Each.Rank;
+    if (Each.Peer)
+      Part["peer"] = *Each.Peer;
+    Parties.push_back(std::move(Part));
+  }
+  if (!Parties.empty())
+    Fields["parties"] = std::move(Parties);
   if (Found.Repair)
     Fields["fix"] = toJson(*Found.Repair);
   return Fields;
@@ -127,6 +138,14 @@ static bool fromJSON(const json::Value &Json, Note &Read, json::Path At) {
   return Map && readPlace(Map, Read.Where) && Map.map("message", Read.Message);
 }
 
+static bool fromJSON(const json::Value &Json, Lane &Read, json::Path At) {
+  json::ObjectMapper Map(Json, At);
+  return Map && readPlace(Map, Read.Where) && Map.map("message", Read.Action) &&
+         readNumber(Map, "rank", Read.Rank) &&
+         (!Json.getAsObject()->get("peer") ||
+          readNumber(Map, "peer", Read.Peer.emplace()));
+}
+
 static bool fromJSON(const json::Value &Json, Failure &Read, json::Path At) {
   json::ObjectMapper Map(Json, At);
   return Map && Map.mapOptional("file", Read.File) &&
@@ -151,18 +170,21 @@ static bool fromJSON(const json::Value &Json, Fix &Read, json::Path At) {
 
 static bool fromJSON(const json::Value &Json, Finding &Read, json::Path At) {
   json::ObjectMapper Map(Json, At);
-  std::string Name, KindId;
+  std::string Name, KindId, Level;
   bool Repeats = false;
   if (!Map || !Map.map("rule", Name) || !Map.map("message", Read.Message) ||
       !readPlace(Map, Read.Where) ||
       !Map.mapOptional("function", Read.Function) ||
       !Map.mapOptional("notes", Read.Notes) ||
       !Map.mapOptional("notes_are_path", Read.NotesArePath) ||
+      !Map.mapOptional("severity", Level) ||
+      !Map.mapOptional("parties", Read.Lanes) ||
       !Map.mapOptional("kind", KindId) ||
       !Map.mapOptional("repeats", Repeats) || !Map.map("fix", Read.Repair))
     return false;
   if (std::optional<model::HandleKind> Kind = model::kindOfId(KindId))
     Read.Leaked = Leak{.Kind = *Kind, .Repeats = Repeats};
+  Read.Level = findSeverity(Level);
   std::optional<Rule> Id = findRule(Name);
   if (!Id) {
     At.field("rule").report("unknown rule");

@@ -5,10 +5,22 @@ namespace mpilint::report {
 static constexpr llvm::StringLiteral Prefix = "mpilint-";
 
 static constexpr RuleTraits Rules[] = {
-#define RULE(Enumerator, Name, Static, Runtime, Summary)                       \
-  {Rule::Enumerator, "mpilint-" Name, Static, Runtime, Summary},
+#define RULE(Enumerator, Name, Static, Runtime, Level, Summary)                \
+  {Rule::Enumerator, "mpilint-" Name, Static,                                  \
+   Runtime,          Severity::Level, Summary},
 #include "checkers/report/Rules.def"
 };
+
+static constexpr llvm::StringLiteral Severities[] = {"low", "medium", "high"};
+
+llvm::StringRef nameOf(Severity Level) { return Severities[size_t(Level)]; }
+
+std::optional<Severity> findSeverity(llvm::StringRef Name) {
+  for (Severity Level : {Severity::Low, Severity::Medium, Severity::High})
+    if (nameOf(Level) == Name)
+      return Level;
+  return std::nullopt;
+}
 
 llvm::ArrayRef<RuleTraits> allRules() { return Rules; }
 

@@ -15,12 +15,25 @@ enum class Rule : uint8_t {
 #include "checkers/report/Rules.def"
 };
 
+enum class Severity : uint8_t {
+  /// It happens once, or on the way to a failing exit.
+  Low,
+  /// A hint with no effect, or a leak that may or may not grow.
+  Medium,
+  /// A wrong result, a hang, a crash, or a leak that grows.
+  High,
+};
+
+llvm::StringRef nameOf(Severity Level);
+std::optional<Severity> findSeverity(llvm::StringRef Name);
+
 struct RuleTraits {
   Rule Id;
   /// With its prefix: "mpilint-handle-leak".
   llvm::StringRef Name;
   bool Static;
   bool Runtime;
+  Severity Usually;
   llvm::StringRef Summary;
 };
 

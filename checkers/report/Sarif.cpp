@@ -34,6 +34,11 @@ private:
 
 static constexpr StringLiteral RootId = "SRCROOT";
 
+static StringRef levelOf(Severity Level) {
+  static constexpr StringLiteral Levels[] = {"note", "warning", "error"};
+  return Levels[size_t(Level)];
+}
+
 static std::string percentEncoded(StringRef Path) {
   std::string Uri;
   for (char Each : Path)
@@ -125,7 +130,7 @@ Object SarifWriter::result(const Finding &Found, StringRef Fingerprint) {
   Object Result{
       {"ruleId", traitsOf(Found.Id).Name},
       {"ruleIndex", static_cast<int>(Found.Id)},
-      {"level", "warning"},
+      {"level", levelOf(Found.severity())},
       {"message", message(Found.Message)},
       {"locations", Array{std::move(Place)}},
       {"partialFingerprints", Object{{"mpilint/v1", Fingerprint.str()}}}};
@@ -166,7 +171,7 @@ Array SarifWriter::rules() const {
         {"shortDescription", message(Each.Summary)},
         {"fullDescription", message(("Finds " + Each.Summary + ".").str())},
         {"help", Object{{"text", Page}, {"markdown", Page}}},
-        {"defaultConfiguration", Object{{"level", "warning"}}}});
+        {"defaultConfiguration", Object{{"level", levelOf(Each.Usually)}}}});
   }
   return Rules;
 }

@@ -16,6 +16,11 @@ unsigned SourceText::bufferOf(StringRef File) {
   return Entry->second;
 }
 
+StringRef SourceText::textOf(StringRef File) {
+  unsigned Buffer = bufferOf(File);
+  return Buffer ? Buffers.getMemoryBuffer(Buffer)->getBuffer() : "";
+}
+
 StringRef SourceText::rawLineAt(const Location &Where) {
   unsigned Buffer = bufferOf(Where.File);
   if (!Buffer || !Where.Line)

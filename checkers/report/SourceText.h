@@ -16,6 +16,9 @@ public:
   /// Without a byte order mark or line end. Empty if there is no such line.
   llvm::StringRef lineAt(const Location &Where);
 
+  /// Empty if the file cannot be read.
+  llvm::StringRef textOf(llvm::StringRef File);
+
   /// Counts code points from 1, where a Location counts bytes.
   unsigned characterColumn(const Location &Where);
 

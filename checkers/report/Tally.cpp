@@ -2,8 +2,6 @@
 
 #include "checkers/report/Text.h"
 
-#include "llvm/Support/Regex.h"
-
 using namespace llvm;
 
 namespace mpilint::report {
@@ -22,7 +20,7 @@ void mergeVerdicts(Results &Found) {
 static constexpr StringLiteral Unknown = "lost to unknown code";
 static constexpr StringLiteral OverBudget = "cut off by a budget";
 
-static bool isUndecided(const Verdict &Site) {
+bool isUndecided(const Verdict &Site) {
   return Site.Result != Outcome::Proved && Site.Result != Outcome::Reported;
 }
 
@@ -56,6 +54,16 @@ std::string describeUndecided(const Coverage &Counted) {
   return Text;
 }
 
+std::string describeSeverities(ArrayRef<Finding> Findings) {
+  SmallVector<std::string, 3> Parts;
+  for (Severity Level : {Severity::High, Severity::Medium, Severity::Low})
+    if (size_t Count = count_if(Findings, [&](const Finding &Each) {
+          return Each.severity() == Level;
+        }))
+      Parts.push_back(formatv("{0} {1}", Count, nameOf(Level)));
+  return "severity: " + join(Parts, ", ");
+}
+
 json::Value toJSON(const Coverage &Counted) {
   auto Encode = [](const Counts &Of) {
     return json::Object{{"total", Of.total()},
@@ -82,20 +90,7 @@ static void printCounts(const Counts &Of, StringRef Sites, Subject About,
                  Of.LostToUnknown, Unknown, Of.OverBudget, OverBudget);
 }
 
-/// Functions have the names that Clang gives them, which nobody writes.
-static std::string asWritten(std::string Reason) {
-  static const std::pair<Regex, StringRef> Unwritten[] = {
-      {Regex(R"(\(anonymous namespace\)::)"), ""},
-      {Regex(R"('[^' ]*\((lambda|anonymous class)[^']*')"), "a lambda"},
-      {Regex(R"('\(startup\)')"), "a global's initializer"},
-      {Regex(R"('\(shutdown\)')"), "a global's destructor"}};
-  for (const auto &[Pattern, Written] : Unwritten)
-    while (Pattern.match(Reason))
-      Reason = Pattern.sub(Written, Reason);
-  return Reason;
-}
-
-static std::string describe(const Verdict &Site) {
+std::string describe(const Verdict &Site) {
   switch (Site.Result) {
   case Outcome::Proved:
     return "proved " + provedWord(Site.About).str();

@@ -30,6 +30,13 @@ Coverage countVerdicts(llvm::ArrayRef<Verdict> Verdicts);
 /// "undecided: 2 sites, 1 message, 0 keys (1 cut off by a budget)"
 std::string describeUndecided(const Coverage &Counted);
 
+/// "severity: 2 high, 1 low"
+std::string describeSeverities(llvm::ArrayRef<Finding> Findings);
+
+bool isUndecided(const Verdict &Site);
+/// "lost to unknown code: it goes to 'attach'"
+std::string describe(const Verdict &Site);
+
 llvm::json::Value toJSON(const Coverage &Counted);
 
 enum class Listing : uint8_t { None, Undecided, All };

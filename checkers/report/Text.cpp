@@ -2,6 +2,7 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Regex.h"
 #include "llvm/Support/WithColor.h"
 
 using namespace llvm;
@@ -74,6 +75,20 @@ std::string displayFailure(const Failure &Failed) {
       Message = join(Parts, oneLine(Name));
     }
   return oneLine(displayPath(Failed.File)) + ": " + plainLines(Message);
+}
+
+std::string asWritten(std::string Message) {
+  static const std::pair<Regex, StringRef> Unwritten[] = {
+      {Regex(R"(\(anonymous namespace\)::|__cxx11::)"), ""},
+      {Regex(R"('[^' ]*\((lambda|anonymous class)[^']*')"), "a lambda"},
+      {Regex(R"('\(startup\)')"), "a global's initializer"},
+      {Regex(R"('\(shutdown\)')"), "a global's destructor"},
+      {Regex(R"((\.|->)_M_[[:alnum:]_]+)"), ""}};
+  if (Message.find_first_of("(_") != std::string::npos)
+    for (const auto &[Pattern, Written] : Unwritten)
+      while (Pattern.match(Message))
+        Message = Pattern.sub(Written, Message);
+  return Message;
 }
 
 static void printPlace(const Location &Where, raw_ostream &Out) {

@@ -25,6 +25,9 @@ std::string plainLines(llvm::StringRef Text);
 /// "halo.c: it does not compile", and any further lines, fit to be printed.
 std::string displayFailure(const Failure &Failed);
 
+/// Without the names that Clang and the libraries give, and nobody writes.
+std::string asWritten(std::string Message);
+
 /// The warning, its notes, and why it was not fixed.
 void printText(const Finding &Found, llvm::raw_ostream &Out);
 

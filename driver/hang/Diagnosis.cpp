@@ -62,6 +62,11 @@ std::string cycleText(ArrayRef<Blockage> Steps) {
   return Text + itostr(Steps.front().Own->Rank);
 }
 
+report::Lane laneOf(const Blockage &Each, std::optional<unsigned> Peer) {
+  return {unsigned(Each.Own->Rank), Each.Own->frameOf(stackOf(Each)).Where,
+          "waits in " + operationText(*Each.In, *Each.Needed), Peer};
+}
+
 class Examiner {
 public:
   Examiner(const Job &Hung, Traffic &Messages)
@@ -130,6 +135,10 @@ private:
          reverse(Variants.drop_front().take_back(MaxVariants)))
       Found.Notes.push_back(
           {Each.First.Own->frameOf(Each.Taken->Stack).Where, TextOf(Each)});
+    for (const Variant &Each : Variants.take_front(MaxVariants))
+      Found.Lanes.push_back({unsigned(Each.First.Own->Rank),
+                             Each.First.Own->frameOf(Each.Taken->Stack).Where,
+                             TextOf(Each)});
     noteCreation(*Odd.First.Own, Odd.First.View->Id, Found);
     return Found;
   }
@@ -187,6 +196,14 @@ private:
                   formatv("rank {0}'s {1} {2}: {3}", Cause.Own->Rank,
                           operationText(*Cause.In, Needed), Verdict.second,
                           whoIsGone(Cause)));
+    bool HasPeer = Needed.Kind != Need::Collective &&
+                   Needed.Kind != Need::Lock && Needed.Message.Peer >= 0;
+    Found.Lanes = {
+        laneOf(Cause, HasPeer ? std::optional<unsigned>(Needed.Message.Peer)
+                              : std::nullopt)};
+    if (HasPeer && Needed.Message.Peer != Cause.Own->Rank)
+      Found.Lanes.push_back(
+          {unsigned(Needed.Message.Peer), {}, "is in MPI_Finalize"});
     noteCreation(*Cause.Own, Needed.Team, Found);
     noteNearMisses(Cause, Found);
     return Found;
@@ -221,6 +238,10 @@ private:
     Finding Found = findingAt(*First.Own, stackOf(First), Rule::Deadlock,
                               formatv("{0} ranks wait for each other: {1}",
                                       Involved.size(), cycleText(Involved)));
+    for (auto [Index, Each] :
+         enumerate(ArrayRef(Involved).take_front(MaxCycleShown)))
+      Found.Lanes.push_back(
+          laneOf(Each, Involved[(Index + 1) % Involved.size()].Own->Rank));
     for (const Blockage &Each : ArrayRef(Involved).take_front(2))
       noteNearMisses(Each, Found);
     return Found;

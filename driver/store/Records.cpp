@@ -33,15 +33,21 @@ static void fields(auto &Pass, Fix &Value) {
 }
 
 static void fields(auto &Pass, Leak &Value) {
-  auto &[Kind, Place, Name, Owner, Teardown, TeardownAt, Repeats] = Value;
-  Pass.all(Kind, Place, Name, Owner, Teardown, TeardownAt, Repeats);
+  auto &[Kind, Place, Name, Owner, Teardown, TeardownAt, Repeats, Mendable] =
+      Value;
+  Pass.all(Kind, Place, Name, Owner, Teardown, TeardownAt, Repeats, Mendable);
+}
+
+static void fields(auto &Pass, Lane &Value) {
+  auto &[Rank, Where, Action, Peer] = Value;
+  Pass.all(Rank, Where, Action, Peer);
 }
 
 static void fields(auto &Pass, Finding &Value) {
   auto &[Id, Where, Message, Function, Notes, NotesArePath, Leaked, Repair,
-         WhyNotFixed] = Value;
+         WhyNotFixed, Level, Lanes, Echoes] = Value;
   Pass.all(Id, Where, Message, Function, Notes, NotesArePath, Leaked, Repair,
-           WhyNotFixed);
+           WhyNotFixed, Level, Lanes, Echoes);
 }
 
 static void fields(auto &Pass, Verdict &Value) {
@@ -69,6 +75,16 @@ static void fields(auto &Pass, Lowered &Value) {
   Pass.all(Needs, Key, Facts, MacroCalls);
 }
 
+static void fields(auto &Pass, LinkedSet::Plan &Value) {
+  auto &[Position, Json] = Value;
+  Pass.all(Position, Json);
+}
+
+static void fields(auto &Pass, LinkedSet &Value) {
+  auto &[Found, Plans] = Value;
+  Pass.all(Found, Plans);
+}
+
 static void fields(auto &Pass, Analysed &Value) {
   auto &[Found, Summaries] = Value;
   Pass.all(Found, Summaries);
@@ -78,6 +94,7 @@ static uint64_t largest(bool) { return 1; }
 static uint64_t largest(unsigned) { return UINT_MAX; }
 static uint64_t largest(Rule) { return allRules().size() - 1; }
 static uint64_t largest(Safety) { return uint64_t(Safety::Unsafe); }
+static uint64_t largest(Severity) { return uint64_t(Severity::High); }
 static uint64_t largest(Home) { return uint64_t(Home::Temporary); }
 static uint64_t largest(Subject) { return uint64_t(Subject::InfoKey); }
 static uint64_t largest(Outcome) { return uint64_t(Outcome::Reported); }
@@ -179,10 +196,12 @@ template <typename Record> std::optional<Record> decode(StringRef Bytes) {
 
 template std::string encode(const Manifest &);
 template std::string encode(const Lowered &);
+template std::string encode(const LinkedSet &);
 template std::string encode(const Analysed &);
 template std::string encode(const Results &);
 template std::optional<Manifest> decode(StringRef);
 template std::optional<Lowered> decode(StringRef);
+template std::optional<LinkedSet> decode(StringRef);
 template std::optional<Analysed> decode(StringRef);
 template std::optional<Results> decode(StringRef);
 

@@ -31,6 +31,18 @@ struct Lowered {
   std::vector<config::MacroCall> MacroCalls;
 };
 
+/// What the whole-program analyses found in one set of linked units.
+struct LinkedSet {
+  struct Plan {
+    /// Among the units of the set.
+    unsigned Position = 0;
+    std::string Json;
+  };
+
+  report::Results Results;
+  std::vector<Plan> Plans;
+};
+
 /// The result of every analysis of a project.
 struct Analysed {
   report::Results Results;

@@ -170,7 +170,7 @@ private:
         startMains(Outside);
       Failed |= Program.isOpen(In) || (In.Kind == FunctionKind::Main &&
                                        Freeing.contains(&Program.ending()));
-      for (const Course::Site &Each : Program.sitesOf(In)) {
+      for (const Course::CallPlace &Each : Program.sitesOf(In)) {
         Failed |= !Program.calleesOf(Each.call()).Direct;
         if (!Failed)
           rise(*Each.In, Each.Block, Each.Index + 1,
@@ -181,7 +181,7 @@ private:
 
   /// Without a site, it keeps the goals that some caller could have.
   static Unset seenByCaller(const Function &In, const Unset &Last,
-                            ExprId Result, const Course::Site *At) {
+                            ExprId Result, const Course::CallPlace *At) {
     Unset Outside{.Escaped = Last.Escaped};
     auto Add = [&](ExprId Theirs, auto Translate) {
       if (auto Base = At ? routeOf(*At->In, Theirs) : Route())

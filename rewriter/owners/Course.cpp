@@ -197,8 +197,8 @@ Course::Callees &Course::standIn(Function &Group) {
   return Calls[Group.Blocks[0].Statements.data()];
 }
 
-Course::Course(ArrayRef<Unit> Units) : Linked(Units, program::View::Whole) {
-  for (const program::Program &Each : Linked.programs())
+Course::Course(ArrayRef<Unit> Units) : Linked(Units, link::View::Whole) {
+  for (const link::Program &Each : Linked.programs())
     if (Each.Main)
       Mains.push_back(Each.Main);
     else
@@ -248,7 +248,7 @@ Course::Course(ArrayRef<Unit> Units) : Linked(Units, program::View::Whole) {
 
 void Course::connect(const Function &In, const Stmt &Call) {
   Callees Found;
-  program::Targets Named = Linked.targetsOf(In, Call);
+  link::Targets Named = Linked.targetsOf(In, Call);
   SmallVector<const Function *> Given;
   bool Erased = false;
   for (const Argument &Each : Call.Arguments) {
@@ -267,10 +267,8 @@ void Course::connect(const Function &In, const Stmt &Call) {
     if (Named.Mpi->Phase != model::Lifecycle::AnyTime)
       Found.All = {&Callbacks};
   } else if (Call.From == Origin::Program) {
-    ArrayRef<const Function *> Table = Linked.tables().targetsOf(In, Call);
     append_range(Found.All, Named.Definitions);
-    append_range(Found.All, Table);
-    Found.Unseen = Named.Unseen && Table.empty();
+    Found.Unseen = Named.Unseen || !Named.MpiThroughPointer.empty();
     Found.Direct = !Found.Unseen;
     if (Found.Unseen)
       Found.All.push_back(&Stored);
@@ -302,9 +300,9 @@ const Course::Callees &Course::calleesOf(const Stmt &Call) const {
   return Found == Calls.end() ? None : Found->second;
 }
 
-ArrayRef<Course::Site> Course::sitesOf(const Function &Callee) const {
+ArrayRef<Course::CallPlace> Course::sitesOf(const Function &Callee) const {
   auto Found = Sites.find(&Callee);
-  return Found == Sites.end() ? ArrayRef<Site>() : ArrayRef(Found->second);
+  return Found == Sites.end() ? ArrayRef<CallPlace>() : ArrayRef(Found->second);
 }
 
 bool Course::mayCall(const Stmt &Call, const Functions &Any) const {
@@ -314,7 +312,7 @@ bool Course::mayCall(const Stmt &Call, const Functions &Any) const {
 
 Functions Course::reaching(Functions Targets) const {
   for (auto Pending = to_vector(Targets); !Pending.empty();)
-    for (const Site &Each : sitesOf(*Pending.pop_back_val()))
+    for (const CallPlace &Each : sitesOf(*Pending.pop_back_val()))
       for (const Function *Caller : {Each.In, Hosts.lookup(Each.In)})
         if (Caller && Targets.insert(Caller).second)
           Pending.push_back(Caller);

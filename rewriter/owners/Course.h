@@ -4,7 +4,7 @@
 #ifndef MPILINT_REWRITER_OWNERS_COURSE_H
 #define MPILINT_REWRITER_OWNERS_COURSE_H
 
-#include "checkers/program/Database.h"
+#include "checkers/link/Database.h"
 
 #include "llvm/ADT/DenseSet.h"
 
@@ -76,7 +76,7 @@ class Course {
 public:
   explicit Course(llvm::ArrayRef<facts::Unit> Units);
 
-  struct Site {
+  struct CallPlace {
     const facts::Function *In;
     facts::BlockId Block;
     size_t Index;
@@ -112,7 +112,7 @@ public:
                bool AnyOrder = false) const;
 
   const Callees &calleesOf(const facts::Stmt &Call) const;
-  llvm::ArrayRef<Site> sitesOf(const facts::Function &Callee) const;
+  llvm::ArrayRef<CallPlace> sitesOf(const facts::Function &Callee) const;
   bool mayCall(const facts::Stmt &Call, const Functions &Any) const;
   /// These, and all that call them, however indirectly.
   Functions reaching(Functions Targets) const;
@@ -129,7 +129,7 @@ public:
   /// It stands for what runs after main.
   const facts::Function &ending() const { return Ending; }
 
-  const program::Database Linked;
+  const link::Database Linked;
 
 private:
   Callees &standIn(facts::Function &Group);
@@ -142,7 +142,7 @@ private:
   /// Each has one call, of any number of its functions in any order.
   facts::Function Stored, Callbacks, Hooks, Beginning, Ending, Library;
   llvm::DenseMap<const facts::Stmt *, Callees> Calls;
-  llvm::DenseMap<const facts::Function *, std::vector<Site>> Sites;
+  llvm::DenseMap<const facts::Function *, std::vector<CallPlace>> Sites;
   llvm::DenseMap<facts::Symbol, std::vector<const facts::Function *>>
       Overriders;
   llvm::DenseMap<facts::Symbol, Functions> Namers;

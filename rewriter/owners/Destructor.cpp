@@ -1,6 +1,6 @@
 // Writes a destructor for a class whose members leak and that has none.
 
-#include "rewriter/Format.h"
+#include "rewriter/edit/Format.h"
 #include "rewriter/owners/Owner.h"
 #include "rewriter/owners/Teardown.h"
 

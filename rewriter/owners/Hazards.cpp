@@ -2,8 +2,8 @@
 
 #include "checkers/model/Communication.h"
 #include "checkers/model/Lifetimes.h"
-#include "rewriter/Subject.h"
 #include "rewriter/owners/Owner.h"
+#include "rewriter/proof/LeakedPlace.h"
 #include "rewriter/unseen/Conduct.h"
 
 using llvm::ArrayRef;
@@ -19,7 +19,7 @@ using Turn = Course::Turn;
 
 /// Whether every way from the block on, that ends in order, goes through the
 /// call or finds its object null.
-bool leadsTo(facts::BlockId From, const Course::Site &Call) {
+bool leadsTo(facts::BlockId From, const Course::CallPlace &Call) {
   const Function &In = *Call.In;
   llvm::SetVector<facts::BlockId> Reached;
   Reached.insert(From);
@@ -102,7 +102,8 @@ bool writes(const Instant &Now, Symbol Term) {
 
 } // namespace
 
-Hazards::Hazards(const report::Leak &Leaked, const Survey &All, UnitView &Unit)
+Hazards::Hazards(const report::Leak &Leaked, const Inventory &All,
+                 UnitView &Unit)
     : Leaked(Leaked), Key(keyOf(Symbol(Leaked.Owner))), All(All),
       Notes(All.Owners.at(Key)), Used(gather(Key, Unit)),
       SeesEnd(All.Program.anyMpiCall(endsMpi)) {
@@ -302,7 +303,7 @@ bool Hazards::isCopyHeld(const Functions &Freeing,
                         [&](const Span &Each) { return Each.holds(At); });
   };
   for (const Function *Callee : All.Program.reaching(Freeing))
-    for (const Course::Site &Each : All.Program.sitesOf(*Callee))
+    for (const Course::CallPlace &Each : All.Program.sitesOf(*Callee))
       if (IsHeld(Each.call().Where))
         return true;
   return llvm::any_of(Frees, IsHeld);
@@ -432,10 +433,10 @@ bool Hazards::mayPart(const Moment &Free) const {
   return IsBetween([&](const Instant &Now) { return creates(Now); }, IsPast,
                    Quits) ||
          (IsBetween(Converses, Meets, IsPast) &&
-          IsBetween(Takes(model::EpochStep::Opens),
-                    Takes(model::EpochStep::Closes), IsPast)) ||
-         (IsBetween(Converses, Meets, IsPast) &&
-          (!All.Polls.empty() || IsBetween(IsPast, Meets, Converses)));
+          (!All.Polls.empty() ||
+           IsBetween(Takes(model::EpochStep::Opens),
+                     Takes(model::EpochStep::Closes), IsPast) ||
+           IsBetween(IsPast, Meets, Converses)));
 }
 
 /// Every rank creates the handle, so every rank gets to a call that always
@@ -453,7 +454,7 @@ llvm::Error Hazards::checkRanks(const Moment &Free) const {
   Creating = Program.reaching(std::move(Creating));
   llvm::SetVector<const Function *> Chain(Free.In.begin(), Free.In.end());
   for (size_t Next = 0; Next < Chain.size(); ++Next)
-    for (const Course::Site &Call : Program.sitesOf(*Chain[Next])) {
+    for (const Course::CallPlace &Call : Program.sitesOf(*Chain[Next])) {
       bool Paired = false;
       for (auto [Id, Here] : llvm::enumerate(Call.In->Blocks))
         for (auto [Index, Each] : llvm::enumerate(Here.Statements))

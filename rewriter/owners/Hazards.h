@@ -4,17 +4,17 @@
 #ifndef MPILINT_REWRITER_OWNERS_HAZARDS_H
 #define MPILINT_REWRITER_OWNERS_HAZARDS_H
 
-#include "rewriter/owners/Survey.h"
+#include "rewriter/owners/Inventory.h"
 
 namespace mpilint::rewriter {
 
 class Hazards {
 public:
-  Hazards(const report::Leak &Leaked, const Survey &All, UnitView &Unit);
+  Hazards(const report::Leak &Leaked, const Inventory &All, UnitView &Unit);
 
   const report::Leak &Leaked;
   const facts::Symbol Key;
-  const Survey &All;
+  const Inventory &All;
   const OwnerNotes &Notes;
   /// With all that its heirs and callees do.
   Usage Used;

@@ -1,7 +1,7 @@
 // How the objects that have one field are born, copied and destroyed.
 
 #include "checkers/model/Deferral.h"
-#include "rewriter/Spelling.h"
+#include "rewriter/edit/Spelling.h"
 #include "rewriter/owners/Owner.h"
 
 #include "clang/AST/DeclTemplate.h"

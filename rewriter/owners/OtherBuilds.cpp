@@ -23,7 +23,7 @@ Words withoutObjects(WordSpan Text) {
   return Plain;
 }
 
-void readHidden(WordSpan Written, Survey &Into, UnitView &Unit) {
+void readHidden(WordSpan Written, Inventory &Into, UnitView &Unit) {
   Words Text = withoutObjects(Written);
   for (auto [Index, Word] : llvm::enumerate(Text)) {
     if (!isName(Word))
@@ -109,7 +109,7 @@ const Expr *switchOf(const Stmt &Part, UnitView &Unit) {
 }
 
 /// The facts lack what a constant rules out, and what follows a jump.
-void readDeadCode(const Stmt &Body, const Variations &Varied, Survey &Into,
+void readDeadCode(const Stmt &Body, const Variations &Varied, Inventory &Into,
                   std::vector<Interlude> &To, UnitView &Unit) {
   forEachWithin(&Body, [&](const Stmt &Part) {
     if (const Expr *Test = switchOf(Part, Unit)) {
@@ -170,7 +170,7 @@ struct Compiled {
 
 } // namespace
 
-void readOtherBuilds(const FunctionDecl &Function, Survey &Into,
+void readOtherBuilds(const FunctionDecl &Function, Inventory &Into,
                      HiddenTexts &Hidden, UnitView &Unit) {
   Variations Varied = variationsIn(Function, Unit);
   const Stmt &Body = *Function.getBody();

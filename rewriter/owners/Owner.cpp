@@ -17,7 +17,7 @@ bool anyWithin(const Stmt *Root, llvm::function_ref<bool(const Stmt &)> Test) {
 bool finalizes(const Stmt &Part, UnitView &Unit) {
   std::optional<CallView> Call = Unit.viewOf(Part);
   return Call && Call->Effects &&
-         Call->Effects->Finalizes != program::Frequency::Never &&
+         Call->Effects->Finalizes != link::Frequency::Never &&
          !Call->Effects->NeverReturns;
 }
 
@@ -47,7 +47,7 @@ OwnerUse ownerOf(const Expr *Object) {
   return {};
 }
 
-OwnerUse ownerOf(const CallView &Call, const program::Effect &One) {
+OwnerUse ownerOf(const CallView &Call, const link::Effect &One) {
   const Expr *Argument = Call.argumentOf(One);
   if (!Argument || One.On.Depth > 1)
     return {};
@@ -90,9 +90,9 @@ report::Location meaningOf(StringRef Word, SourceLocation Where,
 bool releases(const FunctionDecl &Function, facts::Symbol Key, UnitView &Unit) {
   return anyWithin(Function.getBody(), [&](const Stmt &Part) {
     CallView Call = Unit.viewOf(Part).value_or(CallView());
-    return llvm::any_of(Call.effects(), [&](const program::Effect &One) {
+    return llvm::any_of(Call.effects(), [&](const link::Effect &One) {
       OwnerUse Use = ownerOf(Call, One);
-      return One.Does == program::Action::Releases && Use &&
+      return One.Does == link::Action::Releases && Use &&
              keyOf(*Use.Declared, Unit) == Key;
     });
   });

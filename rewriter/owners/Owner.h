@@ -3,8 +3,8 @@
 #ifndef MPILINT_REWRITER_OWNERS_OWNER_H
 #define MPILINT_REWRITER_OWNERS_OWNER_H
 
-#include "rewriter/Access.h"
-#include "rewriter/owners/Survey.h"
+#include "rewriter/owners/Inventory.h"
+#include "rewriter/proof/Access.h"
 
 namespace mpilint::rewriter {
 
@@ -26,7 +26,7 @@ struct OwnerUse {
 OwnerUse ownerOf(const clang::Expr *Object);
 
 /// The owner on whose handle the call has that effect.
-OwnerUse ownerOf(const CallView &Call, const program::Effect &One);
+OwnerUse ownerOf(const CallView &Call, const link::Effect &One);
 
 facts::Symbol keyOf(const clang::NamedDecl &Named, UnitView &Unit);
 Span spanOf(const clang::Stmt &Part, UnitView &Unit);

@@ -1,8 +1,8 @@
 #include "rewriter/owners/OwnerGuard.h"
 
-#include "rewriter/Layout.h"
-#include "rewriter/Placement.h"
-#include "rewriter/Spelling.h"
+#include "rewriter/edit/Layout.h"
+#include "rewriter/edit/Spelling.h"
+#include "rewriter/proof/Placement.h"
 
 #include "llvm/ADT/SetOperations.h"
 

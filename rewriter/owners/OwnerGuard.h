@@ -3,9 +3,9 @@
 #ifndef MPILINT_REWRITER_OWNERS_OWNERGUARD_H
 #define MPILINT_REWRITER_OWNERS_OWNERGUARD_H
 
-#include "rewriter/Guard.h"
-#include "rewriter/Patch.h"
+#include "rewriter/edit/Patch.h"
 #include "rewriter/owners/Hazards.h"
+#include "rewriter/proof/Guard.h"
 
 namespace mpilint::rewriter {
 

@@ -1,9 +1,9 @@
 #include "rewriter/owners/OwnerMender.h"
 
-#include "rewriter/Spelling.h"
-#include "rewriter/Trace.h"
+#include "rewriter/edit/Spelling.h"
 #include "rewriter/owners/Owner.h"
 #include "rewriter/owners/Teardown.h"
+#include "rewriter/proof/Trace.h"
 
 using namespace clang;
 using mpilint::report::Finding;
@@ -27,7 +27,7 @@ static bool callsFinalize(const FunctionDecl &Function, UnitView &Unit) {
 }
 
 OwnerMender::OwnerMender(UnitView &Unit, MutableArrayRef<Finding> Findings,
-                         const Survey &Owners)
+                         const Inventory &Owners)
     : Unit(Unit), Findings(Findings), Owners(Owners) {
   for (auto [Id, Each] : llvm::enumerate(Findings))
     if (Each.Leaked && isOpen(Id))
@@ -217,7 +217,7 @@ void noteGlobal(report::Leak &Leaked, const Creation &Leak,
   const auto *Sets =
       dyn_cast_or_null<BinaryOperator>(Flow.parentOf(*Leak.Call));
   const VarDecl *Target =
-      Sets && Sets->getOpcode() == BO_Assign && Leak.Made.On == program::Slot()
+      Sets && Sets->getOpcode() == BO_Assign && Leak.Made.On == link::Slot()
           ? variableOf(Sets->getLHS())
           : nullptr;
   if (Leaked.Owner.empty() && Target && Target->hasGlobalStorage()) {

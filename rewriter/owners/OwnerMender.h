@@ -11,7 +11,7 @@ namespace mpilint::rewriter {
 class OwnerMender {
 public:
   OwnerMender(UnitView &Unit, llvm::MutableArrayRef<report::Finding> Findings,
-              const Survey &Owners);
+              const Inventory &Owners);
 
   /// What belongs in one function, given the reported creations in it. Flow is
   /// made if there is any remedy.
@@ -31,7 +31,7 @@ private:
 
   UnitView &Unit;
   llvm::MutableArrayRef<report::Finding> Findings;
-  const Survey &Owners;
+  const Inventory &Owners;
   std::multimap<report::Location, size_t> Open;
   std::map<size_t, Hazards> Known;
   /// Whether each global's own teardown would be too early or too late.

@@ -1,6 +1,6 @@
 #include "checkers/model/Lifetimes.h"
-#include "rewriter/Layout.h"
-#include "rewriter/Spelling.h"
+#include "rewriter/edit/Layout.h"
+#include "rewriter/edit/Spelling.h"
 #include "rewriter/owners/Owner.h"
 #include "rewriter/owners/Teardown.h"
 
@@ -30,13 +30,13 @@ static bool onlyRenews(const Stmt &Statement, const Creation &Renews,
   std::optional<NodeId> Before = Flow.nodeOf({Side::Before, &Statement}),
                         Creates = Flow.nodeOf(*Renews.Call);
   return Mentions == 1 && Renews.Made.Always && Before && Creates &&
-         llvm::none_of(Renews.View.effects(),
-                       [&](const program::Effect &One) {
-                         return One.On == Renews.Made.On &&
-                                (One.Does == program::Action::Releases ||
-                                 (One.Does == program::Action::Uses &&
-                                  !Renews.View.mpi()));
-                       }) &&
+         llvm::none_of(
+             Renews.View.effects(),
+             [&](const link::Effect &One) {
+               return One.On == Renews.Made.On &&
+                      (One.Does == link::Action::Releases ||
+                       (One.Does == link::Action::Uses && !Renews.View.mpi()));
+             }) &&
          !reachFrom(*Before, Flow, [&](NodeId Id) {
             return Id == *Creates;
           }).test(FlowGraph::Exit);

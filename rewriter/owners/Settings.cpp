@@ -1,6 +1,6 @@
 // Says when a statement gives an owner its value, in terms that a teardown has.
 
-#include "rewriter/Layout.h"
+#include "rewriter/edit/Layout.h"
 #include "rewriter/owners/Owner.h"
 #include "rewriter/unseen/HiddenCode.h"
 
@@ -340,9 +340,9 @@ private:
   void noteEarlier() {
     forEachWithin(&Flow.Body, [&](const Stmt &Part) {
       CallView Call = Unit.viewOf(Part).value_or(CallView());
-      for (const program::Effect &One : Call.effects())
+      for (const link::Effect &One : Call.effects())
         if (OwnerUse Other = ownerOf(Call, One);
-            Other && One.Does == program::Action::Creates &&
+            Other && One.Does == link::Action::Creates &&
             Flow.orderOf(Part) < Flow.orderOf(*Statement))
           Result.Earlier.insert(keyOf(*Other.Declared, Unit));
     });

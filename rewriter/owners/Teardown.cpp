@@ -1,8 +1,8 @@
 #include "rewriter/owners/Teardown.h"
 
 #include "checkers/model/Lifetimes.h"
-#include "rewriter/Layout.h"
-#include "rewriter/Spelling.h"
+#include "rewriter/edit/Layout.h"
+#include "rewriter/edit/Spelling.h"
 #include "rewriter/owners/Owner.h"
 #include "rewriter/owners/TeardownSite.h"
 #include "rewriter/unseen/Conduct.h"
@@ -60,8 +60,8 @@ public:
     bool Needed = isFollowedBy([&](NodeId Id) {
       const Node &At = Flow[Id];
       return At.Call && At.Call->Effects && !At.MayVanish &&
-             (At.Call->Effects->NeedsMpi == program::Frequency::Always ||
-              At.Call->Effects->Finalizes == program::Frequency::Always);
+             (At.Call->Effects->NeedsMpi == link::Frequency::Always ||
+              At.Call->Effects->Finalizes == link::Frequency::Always);
     });
     if (Needed || isAsked())
       return false;
@@ -69,7 +69,7 @@ public:
         !reachFrom(FlowGraph::Entry, Flow, [&](NodeId Id) {
            const Node &At = Flow[Id];
            return At.Call && At.Call->Effects && !At.MayVanish &&
-                  At.Call->Effects->NeedsMpi == program::Frequency::Always;
+                  At.Call->Effects->NeedsMpi == link::Frequency::Always;
          }).test(Free);
     for (auto [Id, Each] : llvm::enumerate(Flow.nodes()))
       if (Flow.activityOf(Id).Own >= Risk::Finalizes &&
@@ -109,7 +109,7 @@ public:
       return llvm::any_of(Reached.set_bits(), [&](NodeId Id) {
         return (Id == FlowGraph::Exit && Id != Free) ||
                (Flow[Id].Call && Flow[Id].Call->Effects &&
-                Flow[Id].Call->Effects->Finalizes != program::Frequency::Never);
+                Flow[Id].Call->Effects->Finalizes != link::Frequency::Never);
       });
     };
     // What comes before the first mention of the handle cannot skip its free.

@@ -4,8 +4,8 @@
 #ifndef MPILINT_REWRITER_OWNERS_TEARDOWN_H
 #define MPILINT_REWRITER_OWNERS_TEARDOWN_H
 
-#include "rewriter/Subject.h"
 #include "rewriter/owners/OwnerGuard.h"
+#include "rewriter/proof/LeakedPlace.h"
 
 namespace mpilint::rewriter {
 

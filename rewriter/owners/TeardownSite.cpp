@@ -1,7 +1,7 @@
 #include "rewriter/owners/TeardownSite.h"
 
-#include "rewriter/Conditions.h"
-#include "rewriter/Layout.h"
+#include "rewriter/edit/Layout.h"
+#include "rewriter/proof/Conditions.h"
 
 using namespace clang;
 
@@ -125,9 +125,9 @@ void TeardownSite::findSibling() {
   forEachWithin(&Flow.Body, [&](const Stmt &Part) {
     const auto *Call = dyn_cast<CallExpr>(&Part);
     CallView View = Call && Flow.nodeOf(Part) ? *Unit.viewOf(Part) : CallView();
-    for (const program::Effect &One : View.effects()) {
+    for (const link::Effect &One : View.effects()) {
       OwnerUse Use = ownerOf(View, One);
-      if (One.Does != program::Action::Releases || !Use ||
+      if (One.Does != link::Action::Releases || !Use ||
           bool(Use.Member) != Owner.Notes.IsField)
         continue;
       facts::Symbol Key = keyOf(*Use.Declared, Unit);

@@ -1,19 +1,20 @@
 #include "rewriter/owners/UseReader.h"
 
 #include "checkers/model/Lifetimes.h"
-#include "rewriter/Subject.h"
+#include "rewriter/proof/LeakedPlace.h"
 #include "rewriter/unseen/Conduct.h"
 #include "rewriter/unseen/Fates.h"
 #include "rewriter/unseen/HiddenCode.h"
 
 using namespace clang;
 using mpilint::facts::Symbol;
+using mpilint::link::Action;
 using mpilint::model::HandleKind;
-using mpilint::program::Action;
 
 namespace mpilint::rewriter {
 
-UseReader::UseReader(const FunctionDecl &Function, Survey &Into, UnitView &Unit)
+UseReader::UseReader(const FunctionDecl &Function, Inventory &Into,
+                     UnitView &Unit)
     : Function(Function), Into(Into), Unit(Unit), Parents(Function.getBody()) {
   HasWindow = llvm::any_of(Into.Owners, [](const auto &Entry) {
     return Entry.second.Kind == HandleKind::Window;
@@ -348,11 +349,11 @@ bool UseReader::isResetAfter(const Stmt &Frees, Symbol Key) const {
 }
 
 void UseReader::applyEffects(const Expr &Current, const CallView &Call,
-                             const Expr &Whole, program::Slot As,
+                             const Expr &Whole, link::Slot As,
                              const Trail &Now) {
   Usage &Used = Into.Usages[Now.Key];
   bool InPlace = givesPlace(Current, Now);
-  for (const program::Effect &One : Call.effects()) {
+  for (const link::Effect &One : Call.effects()) {
     if (One.On != As)
       continue;
     OwnerUse Own = ownerOf(Call, One);
@@ -410,7 +411,7 @@ bool UseReader::pass(const Expr &Current, const CallView &Call,
     (Writable ? Used.Place : Used.Value)
         .Passes.push_back({Unit.conduct().name(*Call.Callee),
                            static_cast<int>(Index), Depth, Writable});
-    if (llvm::none_of(Call.effects(), [&](const program::Effect &One) {
+    if (llvm::none_of(Call.effects(), [&](const link::Effect &One) {
           return One.Does == Action::Creates && One.On.Argument == int(Index);
         }))
       Used.Copies.push_back(spanOf(Whole, Unit));

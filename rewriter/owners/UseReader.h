@@ -10,7 +10,8 @@ namespace mpilint::rewriter {
 
 class UseReader {
 public:
-  UseReader(const clang::FunctionDecl &Function, Survey &Into, UnitView &Unit);
+  UseReader(const clang::FunctionDecl &Function, Inventory &Into,
+            UnitView &Unit);
   void read();
 
 private:
@@ -56,8 +57,7 @@ private:
   /// Whether a later statement of the same block gives the owner a constant.
   bool isResetAfter(const clang::Stmt &Frees, facts::Symbol Key) const;
   void applyEffects(const clang::Expr &Current, const CallView &Call,
-                    const clang::Expr &Whole, program::Slot As,
-                    const Trail &Now);
+                    const clang::Expr &Whole, link::Slot As, const Trail &Now);
   bool pass(const clang::Expr &Current, const CallView &Call,
             const clang::Expr &Whole, Trail &Now);
   void passToMpi(const clang::Expr &Current, const model::Call &Mpi,
@@ -67,7 +67,7 @@ private:
   bool movesBetweenObjects(const CallView &Call, const clang::Expr &Whole,
                            facts::Symbol Key);
   Setting &note(Setting::Kind Does, const clang::Stmt &At, OwnerUse Own);
-  void give(const CallView &Call, const program::Effect &Made,
+  void give(const CallView &Call, const link::Effect &Made,
             const clang::Stmt &At, OwnerUse Own);
   void store(const clang::Expr &Stored, const clang::Stmt &At, OwnerUse Own);
   void storeResult(const CallView &Call, const clang::Expr &Value,
@@ -76,7 +76,7 @@ private:
                   const clang::Stmt &At, OwnerUse Own);
 
   const clang::FunctionDecl &Function;
-  Survey &Into;
+  Inventory &Into;
   UnitView &Unit;
   clang::ParentMap Parents;
   std::optional<FlowGraph> Flow;

@@ -1,15 +1,15 @@
 // Notes each value that a function gives to a watched field or global.
 
 #include "checkers/model/Lifetimes.h"
-#include "rewriter/Subject.h"
 #include "rewriter/owners/UseReader.h"
+#include "rewriter/proof/LeakedPlace.h"
 #include "rewriter/unseen/Conduct.h"
 #include "rewriter/unseen/Fates.h"
 
 using namespace clang;
 using mpilint::facts::Symbol;
+using mpilint::link::Action;
 using mpilint::model::HandleKind;
-using mpilint::program::Action;
 
 namespace mpilint::rewriter {
 
@@ -42,7 +42,7 @@ Setting &UseReader::note(Setting::Kind Does, const Stmt &At, OwnerUse Own) {
   return Known.insert_or_assign({Next.At.location(), Does}, Next).first->second;
 }
 
-void UseReader::give(const CallView &Call, const program::Effect &Made,
+void UseReader::give(const CallView &Call, const link::Effect &Made,
                      const Stmt &At, OwnerUse Own) {
   OwnerNotes &Notes = *notesOf(*Own.Declared);
   if (Made.Does == Action::Writes) {
@@ -115,10 +115,10 @@ void UseReader::store(const Expr &Stored, const Stmt &At, OwnerUse Own) {
 void UseReader::storeResult(const CallView &Call, const Expr &Value,
                             const Stmt &At, OwnerUse Own) {
   Symbol Key = keyOf(*Own.Declared, Unit);
-  for (const program::Effect &One : Call.effects())
-    if (One.Does == Action::Creates && One.On == program::Slot()) {
+  for (const link::Effect &One : Call.effects())
+    if (One.Does == Action::Creates && One.On == link::Slot()) {
       Into.Usages[Key].Value.Passes.push_back(
-          {Unit.conduct().name(*Call.Callee), program::Slot::Result, 0, true});
+          {Unit.conduct().name(*Call.Callee), link::Slot::Result, 0, true});
       return give(Call, One, At, Own);
     }
   if (Call.From != facts::Origin::Standard)
@@ -169,7 +169,7 @@ void UseReader::storeLocal(const VarDecl &Local, const Expr &Value,
     if (Call->From == facts::Origin::Program && Call->Callee)
       Into.Usages[Key].Place.Passes.push_back(
           {Unit.conduct().name(*Call->Callee), One.As.Argument, 1, true});
-    for (const program::Effect &Each : Call->effects())
+    for (const link::Effect &Each : Call->effects())
       if (Each.On == One.As &&
           (Each.Does == Action::Creates || Each.Does == Action::Writes))
         give(*Call, Each, At, Own);

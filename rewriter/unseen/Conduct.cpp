@@ -147,7 +147,8 @@ Activity Conduct::resolve(Activity Own) {
 /// same, so there only an attribute counts.
 bool Conduct::isDescribed(Symbol Function) {
   const FunctionDecl *Declared = Named.lookup(Function);
-  return Unit.Callees.effectsOf(Function) &&
+  const link::CallEffects *Said = Unit.Callees.effectsOf(Function);
+  return Said && !Said->ByConvention &&
          (Program.Parse || (Declared && Declared->hasAttr<AnnotateAttr>()));
 }
 
@@ -158,7 +159,7 @@ Fate Conduct::resolve(Fate Own, Switches Given) {
   llvm::SetVector<Question> Asked;
   auto Ask = [&](const Fate &Of, unsigned Self, unsigned Content, bool Fills) {
     for (const Fate::Pass &Each : Of.Passes) {
-      bool IsResult = Each.Slot == program::Slot::Result;
+      bool IsResult = Each.Slot == link::Slot::Result;
       Asked.insert({Each.Callee, Each.Slot, Each.Depth >= 0 ? Self : Content,
                     Each.Depth >= 1 && !IsResult ? Self : Content,
                     Fills && Each.Fills});

@@ -23,7 +23,7 @@ public:
   Activity resolve(Activity Own);
   /// Given are the switches of the function that asks.
   Fate resolve(Fate Own, Switches Given = {});
-  /// Slot is an argument's index, or program::Slot::Result.
+  /// Slot is an argument's index, or link::Slot::Result.
   Fate fateOf(const clang::FunctionDecl &Callee, int Slot, Switches Given = {});
 
   /// No function but main is known to finalize MPI.

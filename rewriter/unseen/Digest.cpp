@@ -288,7 +288,7 @@ Digest digestOf(const FunctionDecl &Definition, UnitView &Unit) {
     forEachWithin(&Part, [&](const Stmt &Inner) {
       CallView Call = Unit.viewOf(Inner).value_or(CallView());
       Runs.PartsRanks |=
-          Call.Effects && Call.Effects->Finalizes != program::Frequency::Never;
+          Call.Effects && Call.Effects->Finalizes != link::Frequency::Never;
     });
     return false;
   };

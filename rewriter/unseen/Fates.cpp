@@ -80,7 +80,7 @@ public:
     } else if (std::optional<CallView> Call = sureViewOf(*Core, Unit);
                Call && isTraceable(*Call) && !isNewMemory(*Core, Unit)) {
       Result.Passes.push_back({Unit.conduct().name(*Call->Callee),
-                               program::Slot::Result, Level, /*Fills=*/true});
+                               link::Slot::Result, Level, /*Fills=*/true});
     } else if (!isNewMemory(*Core, Unit)) {
       Loads.push_back(Core);
     }
@@ -374,8 +374,8 @@ void Fate::giveToMpi(const model::Call &Mpi, size_t Argument, int Depth,
   if (Argument >= Mpi.Parameters.size())
     return keep(Depth);
   const model::Parameter &Given = Mpi.Parameters[Argument];
-  const program::Effect *Pending =
-      CallView{.Effects = &program::effectsOf(Mpi)}.pendingOn();
+  const link::Effect *Pending =
+      CallView{.Effects = &link::effectsOf(Mpi)}.pendingOn();
   if (!Given.Kind) {
     bool Lasts =
         Pending || Given.Use == Role::Escapes || model::revealsAddress(Mpi);

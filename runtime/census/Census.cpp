@@ -14,7 +14,7 @@ struct RuleEntry {
 };
 
 constexpr RuleEntry Rules[] = {
-#define RULE(Enumerator, Name, Static, Runtime, Summary)                       \
+#define RULE(Enumerator, Name, Static, Runtime, ...)                           \
   {Rule::Enumerator, Name, Runtime},
 #include "checkers/report/Rules.def"
 };

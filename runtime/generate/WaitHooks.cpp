@@ -204,7 +204,8 @@ private:
           (Entry.find("filename") ? ", filename);" : ");"));
     else
       Work.OnSuccess.push_back("Joining.made(" + New +
-                               (OfGroups || Talk.Does == Meaning::Connect
+                               (OfGroups || Talk.Does == Meaning::Connect ||
+                                        Talk.Does == Meaning::Bridge
                                     ? ", true);"
                                     : ", false);"));
   }

@@ -1,7 +1,8 @@
-"""clangd.py [FILE...]: the time that mpilint-clangd adds to stock clangd's.
+"""clangd.py [FILE[:LINE]...]: the time that mpilint-clangd adds to stock clangd's.
 
 Both come from the PATH. Each FILE needs a compilation database with which stock
 clangd finds mpi.h. With no FILE, it takes the largest of SUNDIALS's MPI examples.
+Each edit adds a statement before LINE, or else an empty line at the end.
 """
 
 import json
@@ -25,13 +26,21 @@ def cpu_seconds(document: Document) -> float:
     return time.clock_gettime((~document.server.pid << 3) | 2)
 
 
-def measure(server: str, source: Path) -> dict[str, float]:
+def edit(text: str, line: int | None) -> str:
+    if line is None:
+        return text + "\n"
+    lines = text.split("\n")
+    lines.insert(line - 1, "(void)0;")
+    return "\n".join(lines)
+
+
+def measure(server: str, source: Path, line: int | None) -> dict[str, float]:
     document = Document([server], source)
     start = cpu_seconds(document)
     document.open()
     opened = cpu_seconds(document)
     for _ in range(EDITS):
-        document.change(document.text + "\n")
+        document.change(edit(document.text, line))
     edited = cpu_seconds(document)
     document.close()
     errors = [each["message"] for each in document.diagnostics if each["severity"] == 1]
@@ -40,9 +49,9 @@ def measure(server: str, source: Path) -> dict[str, float]:
     return {"open": opened - start, "edit": (edited - opened) / EDITS}
 
 
-def compare(source: Path) -> None:
+def compare(source: Path, line: int | None = None) -> None:
     rounds = [
-        (measure("clangd", source), measure("mpilint-clangd", source))
+        (measure("clangd", source, line), measure("mpilint-clangd", source, line))
         for _ in range(ROUNDS)
     ]
     lines = source.read_bytes().count(b"\n")
@@ -68,6 +77,7 @@ def compare_on_example() -> None:
 
 if __name__ == "__main__":
     for name in sys.argv[1:]:
-        compare(Path(name))
+        path, _, number = name.partition(":")
+        compare(Path(path), int(number) if number else None)
     if not sys.argv[1:]:
         compare_on_example()

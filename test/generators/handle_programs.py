@@ -26,7 +26,7 @@ class Kind:
     release: str
 
 
-RECEIVE = "(inbox_$, 1, MPI_INT, 0, 7, MPI_COMM_SELF, &@);"
+RECEIVE = "(inbox_$, 0, MPI_INT, 0, 7, MPI_COMM_SELF, &@);"
 KINDS = (
     Kind(
         "MPI_Datatype",

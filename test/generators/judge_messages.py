@@ -1,7 +1,8 @@
 """Holds mpilint's findings on generated programs against real runs.
 
 Each program runs under message_layer.c at the sizes that it is written for. A
-warning is false unless one of those runs leaves that very site unmatched.
+warning of a lost message is false unless one of those runs leaves that very site
+unmatched, and one of another rule across ranks is false if no run shows a fault.
 """
 
 import argparse
@@ -16,6 +17,7 @@ from message_programs import PRELUDE, Program, generate
 
 # By seed, the rule and site of each fault.
 Faults = defaultdict[int, set[tuple[str, int]]]
+ACROSS_RANKS = {"deadlock", "collective-mismatch", "message-mismatch"}
 
 
 def faults_in_runs(
@@ -49,10 +51,13 @@ def warnings_on(programs: list[Program], folder: Path, check: list[str]) -> Faul
     sources = [folder / f"{program.seed}.c" for program in programs]
     for program, source in zip(programs, sources, strict=True):
         source.write_text(program.text())
-    command = [*check[:3], *map(str, sources), *check[3:]]
+    # Checked together, two of them may pass for the parts of one job.
+    output = "".join(
+        output_of([*check[:3], str(source), *check[3:]], (0, 1)) for source in sources
+    )
     warnings: Faults = defaultdict(set)
-    for path, line, rule in WARNING.findall(output_of(command, (0, 1))):
-        if rule.startswith("unmatched-"):
+    for path, line, rule in WARNING.findall(output):
+        if rule.startswith("unmatched-") or rule in ACROSS_RANKS:
             text = (folder / Path(path).name).read_text().splitlines()[int(line) - 1]
             site = SITE.search(text)
             warnings[int(Path(path).stem)].add((rule, int(site[1]) if site else 0))
@@ -85,13 +90,15 @@ def main() -> int:
         real, warned = faults[program.seed], warnings[program.seed]
         if real and not program.planted:
             sys.exit(f"seed {program.seed}: no fault was planted, but runs show {real}")
-        for rule, site in sorted(warned - real):
+        true = {each for each in warned if real and each[0] in ACROSS_RANKS}
+        true |= real & warned
+        for rule, site in sorted(warned - true):
             print(f"seed {program.seed}: false {rule} at site {site}")
-        if real and not real & warned:
+        if real and not true:
             print(f"seed {program.seed}: missed {sorted(real)}")
         faulty += bool(real)
-        found += bool(real & warned)
-        false += len(warned - real)
+        found += bool(true)
+        false += len(warned - true)
     print(f"{len(programs)} programs, {faulty} of which leave a call unmatched")
     print(f"{false} false warnings; {found} found ({found / max(faulty, 1):.1%})")
     return int(false > 0 or found < arguments.least_recall * max(faulty, 1))

@@ -1,10 +1,10 @@
 #include "checkers/model/Communication.h"
-#include "checkers/program/messages/Topology.h"
+#include "checkers/ranks/Topology.h"
 
 #include <gtest/gtest.h>
 
 using namespace mpilint::model;
-namespace messages = mpilint::program::messages;
+namespace ranks = mpilint::ranks;
 
 namespace {
 
@@ -13,6 +13,15 @@ TEST(Communication, EveryMeaningHasCallsWithItsOperands) {
   using enum Operand;
   const std::map<Meaning, std::vector<Operand>> Needs = {
       {Meaning::Exposes, {Exposed}},
+      {Meaning::AddressOf, {Exposed, Address}},
+      {Meaning::Distance, {Address, BaseAddress}},
+      {Meaning::RemoteSize, {Communicator, Size}},
+      {Meaning::Bridge,
+       {Communicator, Leader, PeerCommunicator, RemoteLeader, NewCommunicator}},
+      {Meaning::ComposeType, {OldType}},
+      {Meaning::ComposeTypeInBytes, {Length}},
+      {Meaning::CopyType, {OldType}},
+      {Meaning::SelectFromArray, {OldType}},
       {Meaning::Transfer, {Communicator, SendBuffer, SendCount, SendType}},
       {Meaning::Probe, {Communicator, Source, ReceiveTag, Status}},
       {Meaning::Claim, {Communicator, Source, ReceiveTag, Message}},
@@ -67,13 +76,13 @@ TEST(Communication, KnowsTheModesOfSends) {
 }
 
 TEST(Topology, FactorsASizeEvenly) {
-  auto Factors = [](int64_t Size, messages::Numbers Extents) {
-    return messages::factorize(Size, Extents) ? Extents : messages::Numbers();
+  auto Factors = [](int64_t Size, ranks::Numbers Extents) {
+    return ranks::factorize(Size, Extents) ? Extents : ranks::Numbers();
   };
-  EXPECT_EQ(Factors(6, {0, 0}), (messages::Numbers{3, 2}));
-  EXPECT_EQ(Factors(7, {0, 0}), (messages::Numbers{7, 1}));
-  EXPECT_EQ(Factors(12, {0, 3, 0}), (messages::Numbers{2, 3, 2}));
-  EXPECT_EQ(Factors(7, {0, 3}), messages::Numbers());
+  EXPECT_EQ(Factors(6, {0, 0}), (ranks::Numbers{3, 2}));
+  EXPECT_EQ(Factors(7, {0, 0}), (ranks::Numbers{7, 1}));
+  EXPECT_EQ(Factors(12, {0, 3, 0}), (ranks::Numbers{2, 3, 2}));
+  EXPECT_EQ(Factors(7, {0, 3}), ranks::Numbers());
 }
 
 } // namespace

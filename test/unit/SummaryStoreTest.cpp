@@ -49,14 +49,14 @@ protected:
   }
 
   bool knowsOuter(const std::string &Store) {
-    program::Summaries Fresh = config::decodeSummaries(Store, Units.front());
-    const program::CallEffects *Effects = Fresh.effectsOf(Symbol("outer"));
+    link::Summaries Fresh = config::decodeSummaries(Store, Units.front());
+    const link::CallEffects *Effects = Fresh.effectsOf(Symbol("outer"));
     return Effects && Effects->Collective;
   }
 
   llvm::SmallString<128> Folder;
   std::vector<facts::Unit> Units;
-  std::vector<program::UnitPlan> Plans;
+  std::vector<ownership::UnitPlan> Plans;
   std::vector<std::vector<config::Input>> Inputs;
 };
 

@@ -135,7 +135,7 @@ static Error analyse(const TranslationUnitDecl &Unit, AnalysisManager &Manager,
   if (!Settings)
     return Settings.takeError();
   auto Results = analyzeFile(Manager.getASTContext(), Macros, *Settings,
-                             Fixes::None, Counts::Wanted);
+                             Fixes::None, Counts::Wanted, path::Pace::Thorough);
   if (!Results)
     return Results.takeError();
   JournalEntries Entries;

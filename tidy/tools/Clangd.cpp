@@ -7,8 +7,7 @@
 
 #include "checkers/config/Compatibility.h"
 #include "checkers/config/Configuration.h"
-#include "checkers/config/MpiWrapper.h"
-#include "tidy/MpiHeader.h"
+#include "tidy/EditorCommand.h"
 
 #include "clang-tidy/ClangTidyOptions.h"
 
@@ -49,19 +48,19 @@ MPILINT_WRAP(std::optional<bool>, IsFastCheck, MPILINT_IS_FAST_CHECK,
 MPILINT_WRAP(ClangTidyOptions, TidyOptions, MPILINT_TIDY_OPTIONS, TidyProvider,
              StringRef);
 
-/// Finds mpi.h: that of the wrapper in the command, or else, as a last resort,
-/// that of the mpicc on the PATH.
+/// clangd puts the file last.
 Invocation wrappedCreateInvocation(ArrayRef<const char *> Command,
                                    clang::CreateInvocationOptions Options) {
-  bool Wrapped = config::isMpiWrapper(Command.front());
-  std::vector<std::string> Folders =
-      includeFoldersOf(Wrapped ? Command.front() : "mpicc");
-  std::vector<const char *> Words = Command;
-  auto Place = find(Words, StringRef("--"));
-  for (const std::string &Folder : Folders)
-    Place = Words.insert(
-                Place, {Wrapped ? "-isystem" : "-idirafter", Folder.c_str()}) +
-            2;
+  ErrorOr<std::string> Directory =
+      (Options.VFS ? Options.VFS : vfs::getRealFileSystem())
+          ->getCurrentWorkingDirectory();
+  std::vector<std::string> Given(Command.begin(), Command.end());
+  std::vector<std::string> Made =
+      editorCommand(Command.back(), Directory ? *Directory : "", Given);
+  // The compiler's place leads to its standard library.
+  std::vector<const char *> Words = {Command.front()};
+  for (const std::string &Each : drop_begin(Made))
+    Words.push_back(Each.c_str());
   return stockCreateInvocation(Words, std::move(Options));
 }
 

@@ -1,21 +1,25 @@
-// mpilint-tidy: stock clang-tidy with the plugin loaded and mpi.h found.
+// mpilint-tidy: stock clang-tidy with the plugin loaded, and the commands of
+// `mpilint check`.
 
+#include "checkers/config/Commands.h"
 #include "checkers/config/Compilers.h"
 #include "checkers/config/Configuration.h"
 #include "checkers/config/MpiWrapper.h"
 #include "tidy/Checks.h"
+#include "tidy/EditorCommand.h"
 #include "tidy/MpiHeader.h"
 
 #include "clang/Driver/Types.h"
 #include "clang/Tooling/CompilationDatabase.h"
 #include "llvm/Support/Program.h"
+#include "llvm/Support/Signals.h"
 #include "llvm/Support/StringSaver.h"
 #include "llvm/Support/WithColor.h"
 
-#include <unistd.h>
-
 using namespace llvm;
 using namespace mpilint;
+using clang::tooling::CompilationDatabase;
+using clang::tooling::CompileCommand;
 
 namespace {
 
@@ -23,15 +27,15 @@ constexpr char StockTidy[] = MPILINT_LLVM_TOOLS_DIR "/clang-tidy";
 
 /// What mpilint-tidy needs to know of clang-tidy's command line.
 struct Invocation {
-  /// All of it but --checks, which clang-tidy takes only once.
+  /// All of it but --checks, which clang-tidy takes only once, -p and Flags.
   std::vector<std::string> Others;
   std::string Checks;
   /// The text of --config or --config-file.
   std::string Config;
   std::string BuildFolder;
-  std::string Source;
-  /// The first word after "--", where CMake puts the compiler.
-  std::string Compiler;
+  std::vector<std::string> Sources;
+  /// What follows "--". CMake starts it with the compiler.
+  std::optional<std::vector<std::string>> Flags;
 };
 
 } // namespace
@@ -55,8 +59,8 @@ static Invocation readInvocation(ArrayRef<const char *> Words) {
     size_t Length = 1;
     if (!Word.starts_with("-")) {
       Name = "";
-      if (Given.Source.empty() && isSource(Word))
-        Given.Source = Word;
+      if (isSource(Word))
+        Given.Sources.push_back(config::absolutePath(Word));
     } else if (is_contained({"checks", "config", "config-file", "p"}, Name) &&
                !Word.contains('=') && Words.size() > 1) {
       Value = Words[Length++];
@@ -70,47 +74,114 @@ static Invocation readInvocation(ArrayRef<const char *> Words) {
         Given.Config = (*File)->getBuffer();
     if (Name == "checks")
       Given.Checks = Value;
-    else
+    else if (Name != "p")
       append_range(Given.Others, Words.take_front(Length));
     Words = Words.drop_front(Length);
   }
-  if (Words.size() > 1)
-    Given.Compiler = Words[1];
-  append_range(Given.Others, Words);
+  if (!Words.empty())
+    Given.Flags.emplace(Words.begin() + 1, Words.end());
   return Given;
 }
 
-static std::string compilerOf(const Invocation &Given) {
-  if (!Given.Compiler.empty() || Given.Source.empty())
-    return Given.Compiler;
-  using clang::tooling::CompilationDatabase;
-  std::string Ignored; // clang-tidy will say what is wrong with the database.
-  auto Database =
-      Given.BuildFolder.empty()
-          ? CompilationDatabase::autoDetectFromSource(Given.Source, Ignored)
-          : CompilationDatabase::autoDetectFromDirectory(Given.BuildFolder,
-                                                         Ignored);
-  if (!Database)
-    return "";
-  auto Commands = Database->getCompileCommands(
-      clang::tooling::getAbsolutePath(Given.Source));
-  if (Commands.empty() || Commands.front().CommandLine.empty())
-    return "";
-  return config::withoutLaunchers(Commands.front().CommandLine).front();
+/// Empty if there is no database. clang-tidy will then say what is wrong.
+static std::vector<CompileCommand> commandsOf(const Invocation &Given) {
+  std::vector<CompileCommand> Commands;
+  if (Given.Flags) {
+    std::vector<std::string> Words = *Given.Flags;
+    if (Words.empty() || Words.front().starts_with('-') ||
+        Words.front().starts_with('@'))
+      Words.insert(Words.begin(), "gcc");
+    for (const std::string &File : Given.Sources) {
+      Commands.emplace_back(config::resolvePath("."), File, Words, "");
+      if (none_of(Words, [&](StringRef Each) {
+            return config::absolutePath(Each) == File;
+          }))
+        Commands.back().CommandLine.push_back(File);
+    }
+  } else if (std::string Ignored; !Given.Sources.empty()) {
+    if (auto Database = Given.BuildFolder.empty()
+                            ? CompilationDatabase::autoDetectFromSource(
+                                  Given.Sources.front(), Ignored)
+                            : CompilationDatabase::autoDetectFromDirectory(
+                                  Given.BuildFolder, Ignored))
+      for (const std::string &File : Given.Sources)
+        append_range(Commands, Database->getCompileCommands(File));
+  }
+  erase_if(Commands,
+           [](const CompileCommand &Each) { return Each.CommandLine.empty(); });
+  // A database cannot hold other bytes.
+  auto IsText = [](const CompileCommand &Each) {
+    return json::isUTF8(Each.Directory + Each.Filename +
+                        join(Each.CommandLine, " "));
+  };
+  if (!all_of(Commands, IsText))
+    Commands.clear();
+  return Commands;
 }
 
-static void addMpiHeader(StringRef Wrapper, std::vector<std::string> &Command) {
-  std::vector<std::string> Folders = tidy::includeFoldersOf(Wrapper);
-  for (const std::string &Folder : Folders)
-    Command.push_back("--extra-arg=-isystem" + Folder);
-  // The command may name the folder itself, so this is no error yet.
-  if (Folders.empty())
+/// The command may name the folder itself, so this is no error yet.
+static void noteFailedWrapper(StringRef Compiler) {
+  if (config::isMpiWrapper(Compiler) &&
+      tidy::includeFoldersOf(Compiler).empty())
     if (Error Problem =
-            config::wrapperFlags(Wrapper, "/", config::Trust::OnPath)
+            config::wrapperFlags(Compiler, "/", config::Trust::OnPath)
                 .takeError())
       WithColor::note(errs(), "mpilint-tidy")
           << "cannot ask where mpi.h is: " << toString(std::move(Problem))
           << '\n';
+}
+
+static Error writeDatabase(ArrayRef<CompileCommand> Commands, StringRef Path) {
+  json::Array Entries;
+  for (const CompileCommand &Each : Commands)
+    Entries.push_back(json::Object{
+        {"directory", Each.Directory},
+        {"file", Each.Filename},
+        {"arguments", tidy::editorCommand(Each.Filename, Each.Directory,
+                                          Each.CommandLine)}});
+  return writeToOutput(Path, [&](raw_ostream &Out) {
+    Out << json::Value(std::move(Entries));
+    return Error::success();
+  });
+}
+
+static int runStockTidy(ArrayRef<std::string> Command) {
+  std::string Problem;
+  int Status = sys::ExecuteAndWait(StockTidy, to_vector_of<StringRef>(Command),
+                                   std::nullopt, {}, 0, 0, &Problem);
+  return Status < 0 ? fail(Twine(StockTidy) + " failed: " + Problem) : Status;
+}
+
+static int runOnCommands(const Invocation &Given,
+                         std::vector<std::string> Command) {
+  std::vector<CompileCommand> Commands = commandsOf(Given);
+  if (Commands.empty()) {
+    if (!Given.BuildFolder.empty())
+      Command.push_back("-p=" + Given.BuildFolder);
+    if (Given.Flags) {
+      Command.emplace_back("--");
+      append_range(Command, *Given.Flags);
+    }
+    return runStockTidy(Command);
+  }
+  noteFailedWrapper(
+      config::withoutLaunchers(Commands.front().CommandLine).front());
+  SmallString<128> Folder;
+  if (std::error_code Problem =
+          sys::fs::createUniqueDirectory("mpilint-tidy", Folder))
+    return fail("cannot make a folder in TMPDIR: " + Problem.message());
+  std::string Database = (Folder + "/compile_commands.json").str();
+  sys::RemoveFileOnSignal(Database);
+  std::string Own =
+      Given.BuildFolder.empty() ? "" : config::resolvePath(Given.BuildFolder);
+  setenv(tidy::DatabaseVariable, Given.Flags ? "-" : Own.c_str(),
+         /*replace=*/1);
+  Command.push_back(("-p=" + Folder).str());
+  Error Problem = writeDatabase(Commands, Database);
+  int Status =
+      Problem ? fail(toString(std::move(Problem))) : runStockTidy(Command);
+  std::ignore = sys::fs::remove_directories(Folder);
+  return Status;
 }
 
 /// clang-tidy goes on without a plugin that it cannot load. Asked to list no
@@ -152,14 +223,6 @@ int main(int Count, char **Words) {
   }
   std::vector<std::string> Command = {StockTidy, "--load=" + Plugin,
                                       "--checks=" + Given.Checks};
-  if (std::string Compiler = compilerOf(Given); config::isMpiWrapper(Compiler))
-    addMpiHeader(Compiler, Command);
   append_range(Command, Given.Others);
-
-  std::vector<char *> Pointers;
-  for (std::string &Each : Command)
-    Pointers.push_back(Each.data());
-  Pointers.push_back(nullptr);
-  execv(StockTidy, Pointers.data());
-  return fail(Twine("cannot run ") + StockTidy + ": " + std::strerror(errno));
+  return runOnCommands(Given, std::move(Command));
 }

@@ -76,6 +76,18 @@ ExprId Builder::flagged(ExprId Id, bool Expr::*Flag) {
   return add(Copy);
 }
 
+ExprId Builder::typed(ExprId Pointer, Symbol Pointee) {
+  if (!Pointee || Result[Pointer].Kind < ExprKind::Local)
+    return Pointer;
+  Expr Copy = Result[Pointer];
+  Copy.Pointee = Pointee;
+  return add(Copy);
+}
+
+ExprId Builder::derived(ExprId Left, ExprId Right) {
+  return Left || Right ? add({.Left = Left, .Right = Right}) : UnknownExpr;
+}
+
 ExprId Builder::variable(Variable New) {
   Result.Locals.push_back(New);
   return named(ExprKind::Local, {}, Result.Locals.size() - 1);
@@ -99,12 +111,13 @@ void Builder::store(ExprId Target, ExprId Value, uint32_t Size) {
   emit({.Target = Target, .Value = Value, .Size = Size});
 }
 
-ExprId Builder::allocate(bool Zeroed) {
+ExprId Builder::allocate(bool Zeroed, ExprId Extent) {
   ExprId Pointer = temporary(PointerSize);
   emit({.Kind = StmtKind::Allocate,
         .Target = Pointer,
         .Value = Zeroed ? integer(0) : UnknownExpr,
-        .Size = PointerSize});
+        .Size = PointerSize,
+        .Extent = Extent});
   return load(Pointer, PointerSize);
 }
 
@@ -123,6 +136,7 @@ void Builder::close(ExitKind How, ExprId Value,
   Closing.Exit = How;
   Closing.Value = Value;
   Closing.Successors.assign(Successors.begin(), Successors.end());
+  Closing.Handler = Handler;
   Closing.Where = Here;
 }
 
@@ -191,9 +205,11 @@ void Builder::dropUnreachableBlocks() {
       NewIds[Id] = Kept.size();
       Kept.push_back(std::move(Each));
     }
-  for (Block &Each : Kept)
+  for (Block &Each : Kept) {
     for (BlockId &Next : Each.Successors)
       Next = NewIds[Next];
+    Each.Handler = NewIds[Each.Handler];
+  }
   Blocks = std::move(Kept);
 }
 
@@ -204,6 +220,7 @@ void Builder::dropUnusedExpressions() {
       for (Stmt &S : Each.Statements) {
         Visit(S.Target);
         Visit(S.Value);
+        Visit(S.Extent);
         for (Argument &A : S.Arguments)
           Visit(A.Value);
       }

@@ -28,6 +28,11 @@ public:
   /// The same expression, with one of its flags set.
   ExprId flagged(ExprId Id, bool Expr::*Flag);
 
+  /// The same pointer, which is known to point to that type.
+  ExprId typed(ExprId Pointer, Symbol Pointee);
+  /// An unknown value that is computed from two others.
+  ExprId derived(ExprId Left, ExprId Right);
+
   /// These return the new variable's address.
   ExprId variable(Variable New);
   ExprId temporary(uint32_t Size) { return variable({.Size = Size}); }
@@ -38,7 +43,7 @@ public:
   void emit(Stmt New);
   void store(ExprId Target, ExprId Value, uint32_t Size);
   /// Returns the address of the new memory.
-  ExprId allocate(bool Zeroed);
+  ExprId allocate(bool Zeroed, ExprId Extent = UnknownExpr);
   void deallocate(ExprId Pointer);
 
   BlockId newBlock();
@@ -59,6 +64,7 @@ public:
   /// Where the statements and exits that follow stand.
   Position Here;
   bool BySomeThreads = false;
+  BlockId Handler = 0;
 
 private:
   void close(ExitKind How, ExprId Value, llvm::ArrayRef<BlockId> Successors);

@@ -1,6 +1,7 @@
 // Calls, with `this` as their first argument.
 
 #include "checkers/facts/lower/FunctionLowering.h"
+#include "checkers/facts/lower/StandardTypes.h"
 
 #include "clang/AST/DeclTemplate.h"
 #include "clang/Lex/Lexer.h"
@@ -16,6 +17,14 @@ bool isDispatched(const CallExpr &E, const CXXMethodDecl &Method,
   return Method.isVirtual() && !(Access && Access->hasQualifier()) &&
          Method.getDevirtualizedMethod(&Object, /*IsAppleKext=*/false) !=
              &Method;
+}
+
+/// Of `(object.*method)()`, the pointer to the member.
+const clang::Expr *pointerCalledBy(const CallExpr &E) {
+  if (!isa<CXXMemberCallExpr>(E))
+    return E.getCallee();
+  const auto *Bound = dyn_cast<BinaryOperator>(E.getCallee()->IgnoreParens());
+  return Bound && Bound->isPtrMemOp() ? Bound->getRHS() : nullptr;
 }
 
 /// What a standard template may call on the objects that it is given.
@@ -60,20 +69,25 @@ ExprId FunctionLowering::call(const CallExpr &E, ExprId Target) {
   std::optional<ExprId> Modelled;
   if (Library)
     Modelled = Call.Object ? modelMethod(Call) : modelFunction(Call);
+  // A model gives a whole record as a load of it, or else its first pointer.
   if (Modelled && Target)
-    Out.store(Target, *Modelled, std::min(sizeOf(E), PointerSize));
+    Out.store(Target, *Modelled,
+              Out[*Modelled].Kind == ExprKind::Load &&
+                      Out[*Modelled].Value == sizeOf(E)
+                  ? sizeOf(E)
+                  : std::min(sizeOf(E), PointerSize));
   if (Modelled)
     return *Modelled;
 
   Stmt New = Call.Callee ? callTo(*Call.Callee)
                          : Stmt{.Kind = StmtKind::Call,
-                                .Value = Call.Object ? UnknownExpr
-                                                     : value(E.getCallee())};
+                                .Value = value(pointerCalledBy(E))};
   if (Call.Object) {
     New.Arguments.push_back(argument(*Call.Object));
     New.Virtual = Method && isDispatched(E, *Method, *Call.Object);
   }
-  if (Library && Method && isStringClass(*Method->getParent()))
+  if (Library && Method &&
+      holderOf(Method->getParent()) == model::Holder::String)
     New.From = Origin::Inert;
   for (const clang::Expr *Each : Call.Arguments)
     New.Arguments.push_back(argument(*Each));

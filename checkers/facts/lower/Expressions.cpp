@@ -112,10 +112,13 @@ ExprId FunctionLowering::compute(const clang::Expr &E) {
     choose(*Choice, [&](const clang::Expr *Arm) { initialize(Chosen, Arm); });
     return Out.load(Chosen, sizeOf(E));
   }
-  if (const auto *Text = dyn_cast<StringLiteral>(&E))
+  if (const auto *Text = dyn_cast<StringLiteral>(&E)) {
+    // So that the store of a table's entry has that entry's line.
+    moveTo(E.getBeginLoc());
     return Text->getCharByteWidth() == 1
                ? Out.named(ExprKind::String, Symbol(Text->getString()))
                : UnknownExpr;
+  }
   if (isa<CXXThisExpr>(E))
     return This;
   if (isa<CXXNullPtrLiteralExpr, GNUNullExpr, ImplicitValueInitExpr,
@@ -178,7 +181,13 @@ ExprId FunctionLowering::constant(const clang::Expr &E) {
   if (E.getType()->isIntegralOrEnumerationType() &&
       E.EvaluateAsInt(Evaluated, Context))
     Number = Evaluated.Val.getInt().extOrTrunc(64).getSExtValue();
-  if (const model::Constant *Named = Shared.Names.constantOf(E))
+  const auto *Reference = dyn_cast<DeclRefExpr>(&E);
+  const auto *Enumerator =
+      Reference ? dyn_cast<EnumConstantDecl>(Reference->getDecl()) : nullptr;
+  if (const model::Constant *Named = Shared.Names.constantOf(
+          Enumerator && Enumerator->getInitExpr() && !Shared.Names.constantOf(E)
+              ? *Enumerator->getInitExpr()->IgnoreImplicit()
+              : E))
     return Out.named(ExprKind::Constant, Symbol(Named->Name),
                      Number.value_or(0));
   return Number ? number(*Number, E.getType()) : UnknownExpr;
@@ -276,6 +285,19 @@ ExprId FunctionLowering::wrap(ExprId Value, QualType Type) {
                    Value, Bits);
 }
 
+/// C programs derive one record from another by repeating its first fields.
+void FunctionLowering::noteCommonFields(QualType From, QualType To) {
+  const RecordDecl *First = From->getAsRecordDecl(),
+                   *Second = To->getAsRecordDecl();
+  if (!First || !Second || First == Second || !sizeOf(From) || !sizeOf(To))
+    return;
+  for (auto [Own, Other] : llvm::zip(First->fields(), Second->fields()))
+    if (handleKindOf(Context.getBaseElementType(Own->getType())) &&
+        Context.hasSameType(Own->getType(), Other->getType()))
+      giveAway({member(UnknownExpr, *Own), member(UnknownExpr, *Other)},
+               "a cast between records");
+}
+
 ExprId FunctionLowering::convert(const CastExpr &Cast) {
   const clang::Expr &Operand = *Cast.getSubExpr();
   QualType From = Operand.getType(), To = Cast.getType();
@@ -304,6 +326,12 @@ ExprId FunctionLowering::convert(const CastExpr &Cast) {
     if (From->isPointerType() && To->isPointerType() &&
         !To->getPointeeType().isConstQualified())
       noteOverwrite(From->getPointeeType());
+    if (From->isPointerType() && To->isPointerType() &&
+        (To->isVoidPointerType() || To->getPointeeType()->isCharType()))
+      return Out.typed(value(&Operand),
+                       Shared.bufferTypeOf(From->getPointeeType()));
+    if (From->isPointerType() && To->isPointerType())
+      noteCommonFields(From->getPointeeType(), To->getPointeeType());
     return value(&Operand);
   case CK_DerivedToBase:
   case CK_UncheckedDerivedToBase: {
@@ -398,6 +426,8 @@ ExprId FunctionLowering::binary(const BinaryOperator &E) {
     return Right;
   if (E.isPtrMemOp())
     giveAway({Left}, E.getOpcodeStr());
+  if (E.isComparisonOp() && E.getLHS()->getType()->isFloatingType())
+    return derivedFromReals(E);
   ExprId Exact = arithmetic(E.getOpcode(), Left, E.getLHS()->getType(), Right,
                             E.getRHS()->getType());
   return !E.isComparisonOp() && E.getType()->isUnsignedIntegerType()
@@ -407,6 +437,14 @@ ExprId FunctionLowering::binary(const BinaryOperator &E) {
 
 ExprId FunctionLowering::assign(const BinaryOperator &E) {
   QualType Type = E.getLHS()->getType();
+  if (isLentReal(*E.getLHS())) {
+    value(E.getRHS());
+    Out.store(value(E.getLHS()),
+              derivedFromReals(E.isCompoundAssignmentOp() ? cast<clang::Expr>(E)
+                                                          : *E.getRHS()),
+              sizeOf(Type));
+    return UnknownExpr;
+  }
   // Most of a numerical code is assignments that facts have no use for.
   if (!isTracked(Type) && !E.getLHS()->HasSideEffects(Context) &&
       !E.getRHS()->HasSideEffects(Context))

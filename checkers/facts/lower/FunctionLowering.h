@@ -1,11 +1,13 @@
 // Lowers one function's body. Its parts are in Statements.cpp, Expressions.cpp,
-// Objects.cpp, Calls.cpp and Libraries.cpp.
+// Objects.cpp, Calls.cpp, Reals.cpp, Libraries.cpp, Containers.cpp and
+// Holders.cpp.
 
 #ifndef MPILINT_FACTS_LOWER_FUNCTIONLOWERING_H
 #define MPILINT_FACTS_LOWER_FUNCTIONLOWERING_H
 
 #include "checkers/facts/lower/Builder.h"
 #include "checkers/facts/lower/UnitLowering.h"
+#include "checkers/model/Holders.h"
 
 #include "clang/AST/ExprCXX.h"
 #include "clang/AST/StmtCXX.h"
@@ -70,7 +72,8 @@ private:
     return E.isGLValue() ? PointerSize : sizeOf(E.getType());
   }
   void moveTo(clang::SourceLocation Where) {
-    Out.Here = Shared.Names.positionOf(Where);
+    if (!InLibrary)
+      Out.Here = Shared.Names.positionOf(Where);
   }
 
   // Statements.cpp
@@ -104,6 +107,7 @@ private:
   ExprId baseOf(ExprId Object, const clang::CXXRecordDecl &Derived,
                 const clang::CXXBaseSpecifier &Base);
   ExprId read(const clang::Expr &Place);
+  void noteCommonFields(clang::QualType From, clang::QualType To);
   ExprId convert(const clang::CastExpr &Cast);
   /// The value of an integer type, which facts keep in 64 signed bits.
   ExprId number(int64_t Value, clang::QualType Type);
@@ -148,20 +152,69 @@ private:
   void giveAway(llvm::ArrayRef<ExprId> Values, llvm::StringRef Keyword = {});
   ExprId conversionMacro(const clang::CastExpr &Cast);
 
-  // Libraries.cpp. Each gives nothing for a call that it has no model of.
+  // Reals.cpp
+  /// A local real number whose address is taken, and which MPI may so be given.
+  struct RealUses {
+    /// Those that are no read, no assignment and no address for MPI.
+    int Other = 0;
+    bool ByMpi = false;
+  };
+  RealUses usesOf(const clang::VarDecl &Variable);
+  /// It is as small as a scalar, and facts may not show that it gets a value.
+  bool hidesWrites(const clang::VarDecl &Variable);
+  bool isLentReal(const clang::Expr &Place);
+  bool isLentReal(const clang::VarDecl &Variable);
+  /// An unknown value, which is computed from the lent reals that E reads.
+  ExprId derivedFromReals(const clang::Expr &E);
+
+  // Libraries.cpp. These and the following give nothing, or false, for a call
+  // that they have no model of, and have then lowered none of it.
+  using Operands = llvm::ArrayRef<const clang::Expr *>;
   std::optional<ExprId> modelFunction(const Invocation &Call);
+  std::optional<ExprId> modelMemory(const Invocation &Call,
+                                    llvm::StringRef Name);
+  std::optional<ExprId> modelHelper(const Invocation &Call, model::Helper Does);
   std::optional<ExprId> modelMethod(const Invocation &Call);
-  std::optional<ExprId> modelContainer(const Invocation &Call,
-                                       llvm::StringRef Method,
-                                       clang::QualType Type);
-  std::optional<ExprId> modelIterator(const Invocation &Call);
   bool modelConstruction(ExprId Address, const clang::CXXConstructExpr &E);
-  bool canFill(clang::QualType Type,
-               llvm::ArrayRef<const clang::Expr *> Sources) const;
-  void fillContainer(ExprId Address, clang::QualType Type,
-                     llvm::ArrayRef<const clang::Expr *> Sources);
-  bool isPlainContainer(clang::QualType Type) const;
-  static bool isStringClass(const clang::CXXRecordDecl &Class);
+  bool modelDestruction(ExprId Address, clang::QualType Type);
+  /// Making, copying and destroying it runs none of the project's code.
+  bool isPlain(clang::QualType Type) const;
+  bool canBuild(clang::QualType Type, Operands Sources) const;
+  /// Gives a plain object its value, as its constructor would.
+  void build(ExprId Address, clang::QualType Type, Operands Sources);
+
+  // Containers.cpp
+  std::optional<ExprId> readContainer(const Invocation &Call,
+                                      model::Method Does, clang::QualType Type);
+  std::optional<ExprId> changeContainer(const Invocation &Call,
+                                        model::Method Does,
+                                        clang::QualType Type);
+  std::optional<ExprId> modelIterator(const Invocation &Call);
+  std::optional<ExprId> compareHolders(const Invocation &Call);
+  ExprId moveIterator(ExprId Address, clang::QualType Type, ExprId Steps);
+  bool canFill(clang::QualType Type, Operands Sources) const;
+  void fillContainer(ExprId Address, clang::QualType Type, Operands Sources);
+  void fillElements(ExprId Elements, clang::QualType Element, ExprId Count,
+                    const clang::Expr &Item);
+  ExprId countOf(ExprId Container);
+  void setCount(ExprId Container, ExprId Count);
+
+  // Holders.cpp
+  std::optional<ExprId> modelOptional(const Invocation &Call,
+                                      model::Method Does, clang::QualType Type);
+  std::optional<ExprId> modelPointer(const Invocation &Call, model::Method Does,
+                                     clang::QualType Type);
+  std::optional<ExprId> modelAtomic(const Invocation &Call, model::Method Does,
+                                    clang::QualType Type);
+  std::optional<ExprId> makePointer(const Invocation &Call);
+  std::optional<ExprId> invoke(const Invocation &Call);
+  ExprId flagOf(ExprId Optional, clang::QualType Type);
+  bool canOwn(clang::QualType Type, Operands Sources) const;
+  ExprId takePointer(const clang::Expr &Source);
+  void deleteOwned(ExprId Owner, ExprId Pointer, clang::QualType Type);
+  bool storeCallable(ExprId Address, clang::QualType Type, Operands Sources);
+  bool startThread(const clang::CXXConstructExpr &E);
+  uint32_t offsetInTuple(clang::QualType Type, size_t Index) const;
 
   UnitLowering &Shared;
   clang::ASTContext &Context;
@@ -171,6 +224,10 @@ private:
   unsigned Depth = 0;
   /// Why the function is opaque, if it is. Its one block names this.
   llvm::StringRef Obstacle = "has code that could not be read";
+  /// An expression of a library's own is being lowered, in place of its call.
+  bool InLibrary = false;
+  const clang::Stmt *WholeBody = nullptr;
+  std::optional<llvm::DenseMap<const clang::Decl *, RealUses>> UsesOfReals;
   ExprId This = UnknownExpr;
   Position ScopeEnd;
   /// The expression of the current statement, whose value nothing reads.

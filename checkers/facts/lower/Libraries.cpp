@@ -1,108 +1,136 @@
-// The calls of the C and C++ libraries that move values about. A container, a
-// string or an iterator is one pointer to its elements.
+// The calls of the C and C++ libraries that move values about.
 
 #include "checkers/facts/lower/FunctionLowering.h"
-
+#include "checkers/facts/lower/StandardTypes.h"
 #include "checkers/model/CLibrary.h"
 
 #include "clang/AST/DeclTemplate.h"
-#include "llvm/ADT/StringSwitch.h"
 
 using namespace clang;
 
 namespace mpilint::facts {
 namespace {
 
-enum class Family : uint8_t {
-  Other,
-  Vector,
-  /// Its elements have no places that facts can tell apart.
-  Collection,
-  Array,
-  String,
-  Iterator,
-};
+using model::Helper;
+using model::Holder;
 
-Family familyOf(const CXXRecordDecl *Class) {
-  if (!Class || !isa<ClassTemplateSpecializationDecl>(Class) ||
-      !isInStandardNamespace(*Class))
-    return Family::Other;
-  return llvm::StringSwitch<Family>(Class->getName())
-      .Case("vector", Family::Vector)
-      .Cases("deque", "list", "map", "unordered_map", Family::Collection)
-      .Case("array", Family::Array)
-      .Case("basic_string", Family::String)
-      .Cases("__normal_iterator", "__wrap_iter", "_Deque_iterator",
-             "_List_iterator", "_List_const_iterator", "_Rb_tree_iterator",
-             "_Rb_tree_const_iterator", "_Node_iterator",
-             "_Node_const_iterator", "_Node_iterator_base", Family::Iterator)
-      .Default(Family::Other);
-}
-
-Family familyOf(QualType Type) { return familyOf(Type->getAsCXXRecordDecl()); }
-
-const TemplateArgumentList &argumentsOf(QualType Type) {
-  return cast<ClassTemplateSpecializationDecl>(Type->getAsCXXRecordDecl())
-      ->getTemplateArgs();
-}
-
-QualType elementOf(QualType Container) {
-  return argumentsOf(Container)[0].getAsType();
-}
-
-bool isOneOf(StringRef Name, std::initializer_list<StringRef> Names) {
-  return llvm::is_contained(Names, Name);
-}
-
-ArrayRef<const clang::Expr *>
-withoutDefaults(ArrayRef<const clang::Expr *> All) {
-  return All.take_until(
-      [](const clang::Expr *Each) { return isa<CXXDefaultArgExpr>(Each); });
+bool isEmptiness(QualType Type) {
+  const CXXRecordDecl *Class = Type->getAsCXXRecordDecl();
+  return Class && Class->isInStdNamespace() && Class->getName() == "nullopt_t";
 }
 
 } // namespace
 
-bool FunctionLowering::isStringClass(const CXXRecordDecl &Class) {
-  return familyOf(&Class) == Family::String;
+bool FunctionLowering::isPlain(QualType Type) const {
+  if (Type->isIncompleteType() || Type->isReferenceType())
+    return false;
+  auto IsPlain = [&](QualType Part) { return isPlain(Part); };
+  switch (holderOf(Type)) {
+  case Holder::String:
+    return true;
+  case Holder::Vector:
+  case Holder::Sequence:
+  case Holder::Map:
+  case Holder::Array:
+  case Holder::Optional:
+  case Holder::SharedPointer:
+    return isPlain(elementOf(Type));
+  case Holder::Tuple:
+    return llvm::all_of(typesIn(Type), IsPlain);
+  default:
+    return Type.isTriviallyCopyableType(Context);
+  }
 }
 
-/// Making, copying and destroying it runs none of the project's code.
-bool FunctionLowering::isPlainContainer(QualType Type) const {
-  Family Kind = familyOf(Type);
-  if (Kind != Family::Vector && Kind != Family::Collection)
-    return Kind == Family::String;
-  auto IsPlain = [&](QualType Part) {
-    return Part.isTriviallyCopyableType(Context) || isPlainContainer(Part);
-  };
-  return IsPlain(elementOf(Type)) &&
-         (!Type->getAsCXXRecordDecl()->getName().ends_with("map") ||
-          IsPlain(argumentsOf(Type)[1].getAsType()));
+bool FunctionLowering::canBuild(QualType Type, Operands Sources) const {
+  if (!isPlain(Type))
+    return false;
+  Holder Is = holderOf(Type);
+  if (Is >= Holder::Vector && Is <= Holder::Map)
+    return canFill(Type, Sources);
+  if (Sources.empty())
+    return Is != Holder::Tuple
+               ? Is != Holder::None || Type.isTrivialType(Context)
+               : llvm::all_of(typesIn(Type), [&](QualType Part) {
+                   return canBuild(Part, {});
+                 });
+  QualType First = Sources[0]->getType();
+  if (Sources.size() == 1 && Context.hasSameUnqualifiedType(First, Type))
+    return true;
+  if (Is == Holder::Tuple) {
+    SmallVector<QualType, 2> Parts = typesIn(Type);
+    return Parts.size() == Sources.size() &&
+           llvm::all_of(llvm::zip(Parts, Sources), [&](auto Each) {
+             return canBuild(std::get<0>(Each), std::get<1>(Each));
+           });
+  }
+  if (Sources.size() != 1)
+    return false;
+  switch (Is) {
+  case Holder::String:
+    return First->isPointerType() || First->isArrayType() ||
+           holderOf(First) == Holder::String;
+  case Holder::Optional:
+    return isEmptiness(First) || canBuild(elementOf(Type), Sources);
+  case Holder::SharedPointer:
+    return First->isPointerType() || First->isNullPtrType();
+  default:
+    return Type->isRealFloatingType() ? First->isArithmeticType()
+           : Type->isPointerType()
+               ? First->isPointerType()
+               : Type->isIntegerType() && First->isIntegerType() &&
+                     sizeOf(Type) >= sizeOf(First);
+  }
 }
 
-std::optional<ExprId> FunctionLowering::modelFunction(const Invocation &Call) {
+void FunctionLowering::build(ExprId Address, QualType Type, Operands Sources) {
+  Holder Is = holderOf(Type);
+  if (Is >= Holder::Vector && Is <= Holder::Map)
+    return fillContainer(Address, Type, Sources);
+  const clang::Expr *First = Sources.empty() ? nullptr : Sources[0];
+  if (Is == Holder::String) {
+    ExprId Text = First ? value(First) : Out.named(ExprKind::String, {});
+    if (First && First->isGLValue() && !First->getType()->isArrayType())
+      Text = Out.load(Text, PointerSize);
+    else if (First && First->getType()->isRecordType())
+      Text = Out.load(Out[Text].Left, PointerSize);
+    return Out.store(Address, Text, PointerSize);
+  }
+  if (Sources.size() == 1 &&
+      Context.hasSameUnqualifiedType(First->getType(), Type)) {
+    ExprId Whole = read(*First);
+    return Out.store(Address, Type->isFloatingType() ? UnknownExpr : Whole,
+                     sizeOf(Type));
+  }
+  if (Is == Holder::Tuple) {
+    for (auto [Index, Part] : llvm::enumerate(typesIn(Type)))
+      build(Out.offset(Address, offsetInTuple(Type, Index)), Part,
+            First ? Sources.slice(Index, 1) : Sources);
+  } else if (Is == Holder::Optional) {
+    bool Holds = First && !isEmptiness(First->getType());
+    if (Holds)
+      build(Address, elementOf(Type), Sources);
+    Out.store(flagOf(Address, Type), Out.integer(Holds), 1);
+  } else {
+    ExprId Scalar = First ? read(*First) : Out.integer(0);
+    Out.store(Address, Type->isFloatingType() ? UnknownExpr : Scalar,
+              Is == Holder::SharedPointer ? PointerSize : sizeOf(Type));
+  }
+}
+
+std::optional<ExprId> FunctionLowering::modelMemory(const Invocation &Call,
+                                                    StringRef Name) {
+  using model::LibraryRole;
   auto Operand = [&](size_t Index) { return value(Call.Arguments[Index]); };
   size_t Count = Call.Arguments.size();
-  if (Call.Callee->isOverloadedOperator() && Count == 2 &&
-      Call.Whole.getType()->isBooleanType() &&
-      familyOf(Call.Arguments[0]->getType()) != Family::Other) {
-    Operand(0), Operand(1);
-    return UnknownExpr;
-  }
-  if (!Call.Callee->getIdentifier() || Count == 0)
-    return std::nullopt;
-  StringRef Name = Call.Callee->getName();
-  Name.consume_front("__builtin_");
-
-  if (Count == 1 && isOneOf(Name, {"move", "forward", "addressof", "as_const"}))
-    return Operand(0);
-  if (Name == "expect")
-    return Operand(0);
-  using model::LibraryRole;
   LibraryRole Role = model::libraryRoleOf(Name);
   if (Role == LibraryRole::Allocates || Role == LibraryRole::AllocatesZeroed) {
-    for (size_t Index = 0; Index < Count; ++Index)
-      Operand(Index);
-    return Out.allocate(/*Zeroed=*/Role == LibraryRole::AllocatesZeroed);
+    bool Zeroed = Role == LibraryRole::AllocatesZeroed;
+    ExprId Extent = Operand(0);
+    if (Count > 1)
+      Extent = Zeroed ? Out.binary(Operator::Multiply, Extent, Operand(1))
+                      : Operand(1);
+    return Out.allocate(Zeroed, Extent);
   }
   if (Role == LibraryRole::Reallocates && Count == 2) {
     ExprId Moved = Out.temporary(PointerSize);
@@ -120,218 +148,196 @@ std::optional<ExprId> FunctionLowering::modelFunction(const Invocation &Call) {
     Out.deallocate(Pointer);
     return UnknownExpr;
   }
-  if (isOneOf(Name, {"memcpy", "memmove", "memset"}) && Count == 3) {
-    ExprId Target = Operand(0), Source = Operand(1);
-    Expr Length = Out[Operand(2)], Filler = Out[Source];
-    uint32_t Size = Length.Kind == ExprKind::Integer ? Length.Value : 0;
-    bool Clears = Size && Filler.Kind == ExprKind::Integer && !Filler.Value;
-    Out.store(Target,
-              Name != "memset" ? Out.load(Source, Size)
-              : Clears         ? Source
-                               : UnknownExpr,
-              Size);
+  // Through a pointer, it may append to a text.
+  if (const auto *Text = Role == LibraryRole::Copies && Count == 2 &&
+                                 Call.Arguments[0]
+                                     ->IgnoreParenImpCasts()
+                                     ->getType()
+                                     ->isArrayType()
+                             ? dyn_cast<clang::StringLiteral>(
+                                   Call.Arguments[1]->IgnoreParenImpCasts())
+                             : nullptr) {
+    ExprId Target = Operand(0);
+    uint32_t Size = Text->getBytes().split('\0').first.size() + 1;
+    Out.store(Target, Out.load(Operand(1), Size), Size);
     return Target;
   }
+  if ((Role != LibraryRole::Copies && Role != LibraryRole::Fills) || Count != 3)
+    return std::nullopt;
+  ExprId Target = Operand(0), Source = Operand(1), Extent = Operand(2);
+  Expr Length = Out[Extent], Filler = Out[Source];
+  Stmt Store{.Target = Target,
+             .Size =
+                 uint32_t(Length.Kind == ExprKind::Integer ? Length.Value : 0)};
+  if (Role == LibraryRole::Copies)
+    Store.Value = Out.load(Source, Store.Size);
+  else if (Store.Size && Filler.Kind == ExprKind::Integer && !Filler.Value)
+    Store.Value = Source;
+  else
+    Store.Arguments.push_back({.Value = Source, .ReadOnly = true});
+  if (!Store.Size || !Store.Arguments.empty())
+    Store.Extent = Extent;
+  Out.emit(std::move(Store));
+  return Target;
+}
+
+std::optional<ExprId> FunctionLowering::modelHelper(const Invocation &Call,
+                                                    Helper Does) {
+  if (Does == Helper::MakePointer)
+    return makePointer(Call);
+  QualType Made = Call.Whole.getType();
+  if (Does == Helper::MakeTuple && canBuild(Made, Call.Arguments)) {
+    ExprId Tuple = Out.temporary(sizeOf(Made));
+    build(Tuple, Made, Call.Arguments);
+    return Out.load(Tuple, sizeOf(Made));
+  }
+  size_t Count = Call.Arguments.size();
+  if (Count == 0)
+    return std::nullopt;
+  auto Operand = [&](size_t Index) { return value(Call.Arguments[Index]); };
   QualType Type = Call.Arguments[0]->getType();
-  if (isOneOf(Name, {"min", "max"}) && Count == 2 && Type->isIntegerType() &&
-      Call.Whole.isGLValue() && &Call.Whole != Bound) {
-    uint32_t Size = sizeOf(Type);
+  uint32_t Size = sizeOf(Type);
+  if (Does == Helper::Identity && Count == 1)
+    return Operand(0);
+  if ((Does == Helper::Minimum || Does == Helper::Maximum) && Count == 2 &&
+      Type->isIntegerType() && Call.Whole.isGLValue() && &Call.Whole != Bound) {
     ExprId Chosen = Out.temporary(Size);
     Out.store(Chosen, Out.load(Operand(0), Size), Size);
     ExprId Second = Out.load(Operand(1), Size);
-    Out.when(Out.binary(Name == "min" ? Operator::Less : Operator::Greater,
-                        Second, Out.load(Chosen, Size)),
-             [&] { Out.store(Chosen, Second, Size); });
+    Out.when(
+        Out.binary(Does == Helper::Minimum ? Operator::Less : Operator::Greater,
+                   Second, Out.load(Chosen, Size)),
+        [&] { Out.store(Chosen, Second, Size); });
     return Chosen;
   }
-  if (Name == "swap" && Count == 2 && Type->isScalarType()) {
+  if ((Does == Helper::Swap || Does == Helper::Exchange) && Count == 2 &&
+      Type->isScalarType() &&
+      Context.hasSameUnqualifiedType(Type, Call.Arguments[1]->getType())) {
     ExprId First = Operand(0), Second = Operand(1);
-    ExprId Old = Out.snapshot(Out.load(First, sizeOf(Type)), sizeOf(Type));
-    Out.store(First, Out.load(Second, sizeOf(Type)), sizeOf(Type));
-    Out.store(Second, Old, sizeOf(Type));
+    ExprId Old = Out.snapshot(Out.load(First, Size), Size);
+    Out.store(First, Out.load(Second, Size), Size);
+    if (Does == Helper::Exchange)
+      return Old;
+    Out.store(Second, Old, Size);
     return UnknownExpr;
   }
+  if (Does == Helper::Advance && holderOf(Type) == Holder::Iterator) {
+    ExprId Copy = materialize(*Call.Arguments[0], Temporaries);
+    return moveIterator(Copy, Type, UnknownExpr);
+  }
+  const TemplateArgumentList *Which =
+      Call.Callee->getTemplateSpecializationArgs();
+  if (Does != Helper::Get || !Which || !Call.Arguments[0]->isGLValue() ||
+      (*Which)[0].getKind() != TemplateArgument::Integral)
+    return std::nullopt;
+  size_t Index = (*Which)[0].getAsIntegral().getZExtValue();
+  if (holderOf(Type) == Holder::Array)
+    return Out.offset(Operand(0), Index * sizeOf(elementOf(Type)));
+  if (holderOf(Type) == Holder::Tuple && isPlain(Type))
+    return Out.offset(Operand(0), offsetInTuple(Type, Index));
   return std::nullopt;
+}
+
+std::optional<ExprId> FunctionLowering::modelFunction(const Invocation &Call) {
+  if (Call.Callee->isOverloadedOperator())
+    return compareHolders(Call);
+  if (Helper Does = helperOf(*Call.Callee); Does != Helper::None)
+    return modelHelper(Call, Does);
+  if (!Call.Callee->getIdentifier() || Call.Arguments.empty())
+    return std::nullopt;
+  if (Call.Callee->getName() == "__builtin_expect")
+    return value(Call.Arguments[0]);
+  return modelMemory(Call, Call.Callee->getName());
 }
 
 std::optional<ExprId> FunctionLowering::modelMethod(const Invocation &Call) {
   const auto &Method = *cast<CXXMethodDecl>(Call.Callee);
   QualType Type = Context.getTypeDeclType(cast<TypeDecl>(Method.getParent()));
-  Family Kind = familyOf(Type);
-  StringRef Name = Method.getIdentifier() ? Method.getName() : "";
-  if (Method.getOverloadedOperator() == OO_Equal && isPlainContainer(Type) &&
-      canFill(Type, Call.Arguments)) {
+  Holder Is = holderOf(Type);
+  model::Method Does = methodOf(Method);
+  if (Is == Holder::None || Is == Holder::Thread)
+    return std::nullopt;
+  if (Method.getOverloadedOperator() == OO_Equal && Is != Holder::Atomic) {
+    if (Is == Holder::UniquePointer)
+      return modelPointer(Call, model::Method::Reset, Type);
+    if (!canBuild(Type, Call.Arguments))
+      return std::nullopt;
     ExprId Self = value(Call.Object);
     noteMayThrow(Method);
-    fillContainer(Self, Type, Call.Arguments);
+    build(Self, Type, Call.Arguments);
     return Self;
   }
-  if (Method.getOverloadedOperator() == OO_Subscript)
-    Name = "at";
-  switch (Kind) {
-  case Family::Other:
-    return std::nullopt;
-  case Family::Iterator:
+  switch (Is) {
+  case Holder::Iterator:
     return modelIterator(Call);
-  case Family::String:
-    if (isOneOf(Name, {"c_str", "data"}))
+  case Holder::String:
+    if (Does == model::Method::Begin)
       return Out.load(value(Call.Object), PointerSize);
     return std::nullopt;
+  case Holder::Tuple:
+    return std::nullopt;
+  case Holder::Optional:
+    return modelOptional(Call, Does, Type);
+  case Holder::Atomic:
+    return modelAtomic(Call, Does, Type);
+  case Holder::UniquePointer:
+  case Holder::SharedPointer:
+    return modelPointer(Call, Does, Type);
+  case Holder::Callable:
+    return Does == model::Method::Invoke ? invoke(Call) : std::nullopt;
   default:
-    return modelContainer(Call, Name, Type);
+    if (Does == model::Method::None || elementOf(Type)->isBooleanType())
+      return std::nullopt;
+    return Does <= model::Method::Inspect ? readContainer(Call, Does, Type)
+                                          : changeContainer(Call, Does, Type);
   }
-}
-
-std::optional<ExprId> FunctionLowering::modelContainer(const Invocation &Call,
-                                                       StringRef Method,
-                                                       QualType Type) {
-  Family Kind = familyOf(Type);
-  if (elementOf(Type)->isBooleanType())
-    return std::nullopt;
-  uint32_t Stride = Kind == Family::Collection ? 0 : sizeOf(elementOf(Type));
-  auto Elements = [&] {
-    ExprId Self = value(Call.Object);
-    return Kind == Family::Array ? Self : Out.load(Self, PointerSize);
-  };
-  auto Element = [&](ExprId Index) {
-    return Out.index(Elements(), Index, Stride);
-  };
-  auto Rest = [&] {
-    for (const clang::Expr *Each : Call.Arguments)
-      value(Each);
-  };
-  ExprId Length =
-      Kind == Family::Array
-          ? Out.integer(argumentsOf(Type)[1].getAsIntegral().getExtValue())
-          : UnknownExpr;
-  ArrayRef<const clang::Expr *> Given = withoutDefaults(Call.Arguments);
-
-  // A map's subscript may construct the element.
-  if (Method == "at" &&
-      (Kind != Family::Collection || isPlainContainer(Type))) {
-    ExprId Place = Element(value(Given[0]));
-    // It checks its index, or may allocate.
-    if (!Call.Callee->isOverloadedOperator() || Kind == Family::Collection)
-      noteMayThrow(*Call.Callee);
-    return Place;
-  }
-  if (isOneOf(Method, {"data", "front", "begin", "cbegin"}))
-    return Element(Out.integer(0));
-  if (isOneOf(Method, {"end", "cend"}))
-    return Element(Length);
-  if (isOneOf(Method, {"back", "find"})) {
-    Rest();
-    return Element(UnknownExpr);
-  }
-  if (isOneOf(Method, {"size", "empty", "capacity", "count", "contains"})) {
-    Elements(), Rest();
-    return Method == "size" ? Length : UnknownExpr;
-  }
-  if (!isPlainContainer(Type) && Kind != Family::Array)
-    return std::nullopt;
-
-  if (Method == "emplace_back" && Given.empty()) {
-    noteMayThrow(*Call.Callee);
-    return Element(UnknownExpr);
-  }
-  bool Adds =
-      isOneOf(Method, {"push_back", "push_front", "emplace_back", "fill"})
-          ? Given.size() == 1
-          : isOneOf(Method, {"resize", "assign"}) && Given.size() == 2 &&
-                Given[0]->getType()->isIntegerType();
-  if (Adds && elementOf(Type).isTriviallyCopyableType(Context) &&
-      Context.hasSameUnqualifiedType(Given.back()->getType(),
-                                     elementOf(Type))) {
-    if (Given.size() == 2)
-      value(Given[0]);
-    if (Kind != Family::Array)
-      noteMayThrow(*Call.Callee);
-    ExprId Place = Element(UnknownExpr);
-    Out.store(Place, read(*Given.back()), sizeOf(elementOf(Type)));
-    return Place;
-  }
-  if (Given.size() <= 1 && Call.Whole.getType()->isVoidType() &&
-      isOneOf(Method, {"resize", "reserve", "clear", "pop_back", "pop_front",
-                       "shrink_to_fit"})) {
-    Stmt Bookkeeping = callTo(*Call.Callee);
-    Bookkeeping.From = Origin::Inert;
-    Bookkeeping.Arguments.push_back({Elements()});
-    Rest();
-    Out.emit(std::move(Bookkeeping));
-    return UnknownExpr;
-  }
-  return std::nullopt;
-}
-
-std::optional<ExprId> FunctionLowering::modelIterator(const Invocation &Call) {
-  OverloadedOperatorKind Op = Call.Callee->getOverloadedOperator();
-  if (Op == OO_Star || Op == OO_Arrow)
-    return Out.load(value(Call.Object), PointerSize);
-  if (Op != OO_PlusPlus && Op != OO_MinusMinus)
-    return std::nullopt;
-  ExprId Self = value(Call.Object);
-  ExprId Moved = Out.index(Out.load(Self, PointerSize), UnknownExpr, 1);
-  Out.store(Self, Moved, PointerSize);
-  return Call.Whole.isGLValue() ? Self : Moved;
 }
 
 bool FunctionLowering::modelConstruction(ExprId Address,
                                          const CXXConstructExpr &E) {
   QualType Type = Context.getBaseElementType(E.getType());
-  ArrayRef<const clang::Expr *> Given =
-      withoutDefaults({E.getArgs(), E.getNumArgs()});
-  if (familyOf(Type) == Family::Iterator && Given.size() == 1 &&
-      Given[0]->isGLValue()) {
+  Operands Given = withoutDefaults({E.getArgs(), E.getNumArgs()});
+  switch (holderOf(Type)) {
+  case Holder::None:
+    return false;
+  case Holder::Iterator:
+    if (Given.size() != 1 || !Given[0]->isGLValue())
+      return false;
     Out.store(Address, Out.load(value(Given[0]), PointerSize), PointerSize);
     return true;
+  case Holder::Atomic:
+    if (Given.size() != 1 || !Given[0]->getType()->isIntegerType())
+      return false;
+    Out.store(Address, read(*Given[0]), sizeOf(Type));
+    return true;
+  case Holder::UniquePointer:
+    if (!canOwn(Type, Given))
+      return false;
+    Out.store(Address, Given.empty() ? Out.integer(0) : takePointer(*Given[0]),
+              PointerSize);
+    return true;
+  case Holder::Callable:
+    return storeCallable(Address, Type, Given);
+  case Holder::Thread:
+    return startThread(E);
+  default:
+    break;
   }
-  if (!isPlainContainer(Type) || !canFill(Type, Given))
+  if (!canBuild(Type, Given))
     return false;
-  if (!Given.empty())
+  if (!Given.empty() && holderOf(Type) <= Holder::String)
     noteMayThrow(*E.getConstructor());
-  fillContainer(Address, Type, Given);
+  build(Address, Type, Given);
   return true;
 }
 
-bool FunctionLowering::canFill(QualType Type,
-                               ArrayRef<const clang::Expr *> Sources) const {
-  if (Sources.empty())
-    return true;
-  QualType First = Sources[0]->getType();
-  if (Sources.size() == 1 && Context.hasSameUnqualifiedType(First, Type))
-    return Sources[0]->isGLValue();
-  if (familyOf(Type) == Family::String)
-    return Sources.size() == 1 && First->isPointerType();
-  if (Sources.size() == 1)
-    return First->isIntegerType() ||
-           (familyOf(Type) == Family::Vector &&
-            isa<CXXStdInitializerListExpr>(unwrap(Sources[0])));
-  return Sources.size() == 2 && First->isIntegerType() &&
-         elementOf(Type)->isScalarType() &&
-         Context.hasSameUnqualifiedType(Sources[1]->getType(), elementOf(Type));
-}
-
-void FunctionLowering::fillContainer(ExprId Address, QualType Type,
-                                     ArrayRef<const clang::Expr *> Sources) {
-  const clang::Expr *First = Sources.empty() ? nullptr : unwrap(Sources[0]);
-  bool Copies = First && Context.hasSameUnqualifiedType(First->getType(), Type);
-  const auto *List = dyn_cast_or_null<CXXStdInitializerListExpr>(First);
-  ExprId Source = value(List ? List->getSubExpr() : First);
-  if (Copies)
-    Source = Out.load(Source, PointerSize);
-  if (familyOf(Type) == Family::String)
-    return Out.store(Address, First ? Source : Out.named(ExprKind::String, {}),
-                     PointerSize);
-
-  ExprId Elements = Out.allocate(/*Zeroed=*/Sources.size() == 1 && !Copies);
-  if (Copies || List) {
-    uint32_t Size = List ? sizeOf(List->getSubExpr()->getType()) : 0;
-    Out.store(Elements, Out.load(Source, Size), Size);
-  } else if (Sources.size() == 2) {
-    uint32_t Size = sizeOf(elementOf(Type));
-    Out.store(Out.index(Elements, UnknownExpr, Size), read(*Sources[1]), Size);
-  }
-  Out.store(Address, Elements, PointerSize);
+bool FunctionLowering::modelDestruction(ExprId Address, QualType Type) {
+  Holder Is = holderOf(Type);
+  if (Is != Holder::UniquePointer || !canOwn(Type, {}))
+    return Is == Holder::Callable;
+  deleteOwned(Address,
+              Out.snapshot(Out.load(Address, PointerSize), PointerSize), Type);
+  return true;
 }
 
 } // namespace mpilint::facts

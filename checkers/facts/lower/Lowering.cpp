@@ -2,6 +2,7 @@
 
 #include "checkers/facts/lower/FunctionLowering.h"
 #include "checkers/facts/lower/Getters.h"
+#include "checkers/facts/lower/Opening.h"
 
 #include "clang/AST/Attr.h"
 #include "clang/AST/DeclFriend.h"
@@ -16,7 +17,7 @@ Declaration::Slot slotOf(QualType Type) {
   if (auto Kind = handleKindOf(Type))
     return {Kind, false};
   if (QualType Pointee = Type->getPointeeType(); !Pointee.isNull())
-    return {handleKindOf(Pointee), true};
+    return {handleKindOf(Pointee), true, Pointee.isConstQualified()};
   return {};
 }
 
@@ -53,20 +54,25 @@ void collectOverridden(const CXXMethodDecl &Method, Naming &Names,
 
 /// From the types in use: to look a name up would load an editor's whole
 /// preamble.
-Symbol libraryOf(const ASTContext &Context) {
+void findLibrary(const ASTContext &Context, Unit &Result) {
   // By index, since looking at a type of the preamble can add others.
   // NOLINTNEXTLINE(modernize-loop-convert)
   for (size_t Index = 0; Index < Context.getTypes().size(); ++Index) {
     const auto *Alias = dyn_cast<TypedefType>(Context.getTypes()[Index]);
     if (!Alias || !model::kindOfType(Alias->getDecl()->getName()))
       continue;
-    if (Alias->isIntegerType())
-      return Symbol("mpich");
+    if (Alias->isIntegerType()) {
+      Result.Library = Symbol("mpich");
+      Result.HandleSize = sizeof(int32_t);
+      return;
+    }
+    Result.HandleSize = PointerSize;
     const RecordDecl *Opaque = recordAtCoreOf(Alias->desugar());
-    if (Opaque && Opaque->getName().starts_with("ompi_"))
-      return Symbol("openmpi");
+    if (Opaque && Opaque->getName().starts_with("ompi_")) {
+      Result.Library = Symbol("openmpi");
+      return;
+    }
   }
-  return {};
 }
 
 template <typename T> const T &takeFirst(std::deque<const T *> &Queue) {
@@ -84,7 +90,7 @@ Unit UnitLowering::run() {
   Position Start =
       Names.positionOf(Sources.getLocForStartOfFile(Sources.getMainFileID()));
   Result.File = Start.File;
-  Result.Library = libraryOf(Context);
+  findLibrary(Context, Result);
   Result.BeforeMpi4 = Names.isBeforeMpi4();
   for (const Decl *Top : Context.getTraversalScope())
     findRoots(*Top);
@@ -108,6 +114,8 @@ Unit UnitLowering::run() {
     const FunctionDecl &Definition = takeFirst(PendingFunctions);
     Function Lowered = header(Definition);
     FunctionLowering(*this, Lowered).lowerDefinition(Definition);
+    if (!Lowered.Opaque)
+      Lowered.Start = openingOf(Definition, *this);
     Result.Functions.push_back(std::move(Lowered));
   }
   Before.finish();
@@ -225,14 +233,19 @@ Symbol UnitLowering::mention(const VarDecl &Variable) {
       if (Each->isThisDeclarationADefinition())
         Definition = Each;
   const VarDecl &Best = Definition ? *Definition : Variable;
-  Result.Globals.push_back({.Id = Id,
-                            .Name = Symbol(Best.getQualifiedNameAsString()),
-                            .Where = Names.positionOf(Best.getLocation()),
-                            .Size = sizeOf(Best.getType()),
-                            .Defined = Definition != nullptr,
-                            .Exported = Best.hasExternalFormalLinkage(),
-                            .Volatile = Best.getType().isVolatileQualified() ||
-                                        Best.getType()->isAtomicType()});
+  Result.Globals.push_back(
+      {.Id = Id,
+       .Name = Symbol(Best.getQualifiedNameAsString()),
+       .Where = Names.positionOf(Best.getLocation()),
+       .Size = sizeOf(Best.getType()),
+       .Defined = Definition != nullptr,
+       .Exported = Best.hasExternalFormalLinkage(),
+       .Volatile = Best.getType().isVolatileQualified() ||
+                   Best.getType()->isAtomicType(),
+       .InHeader = llvm::any_of(
+           Variable.redecls(),
+           [&](const VarDecl *Each) { return !isInMainFile(*Each); }),
+       .Record = recordIn(Best.getType())});
   if (Definition && !Definition->isInvalidDecl() && !isStandard(*Definition))
     PendingGlobals.push_back(Definition);
   return Id;

@@ -237,7 +237,8 @@ bool Naming::isBeforeMpi4() const {
 Origin Naming::classify(const FunctionDecl &Callee) {
   if (mpiCallOf(Callee))
     return Origin::Mpi;
-  if (Callee.isReplaceableGlobalAllocationFunction())
+  if (Callee.isReplaceableGlobalAllocationFunction() ||
+      Callee.hasAttr<CUDAGlobalAttr>())
     return Origin::Inert;
   const SourceManager &Sources = Context.getSourceManager();
   bool InSystemHeader = Sources.isInSystemHeader(Callee.getLocation());

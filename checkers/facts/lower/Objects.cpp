@@ -1,6 +1,7 @@
 // The life of objects: initialisation, construction and destruction.
 
 #include "checkers/facts/lower/FunctionLowering.h"
+#include "checkers/facts/lower/StandardTypes.h"
 
 #include "clang/AST/DeclTemplate.h"
 
@@ -192,7 +193,9 @@ void FunctionLowering::construct(ExprId Address, const CXXConstructExpr &E) {
       return initialize(Address, Source->getSubExpr());
   if (E.requiresZeroInitialization())
     Out.store(Address, Out.integer(0), sizeOf(E));
-  if (Constructor.isTrivial()) {
+  // Only a copy of an optional is trivial, but its first value may be too.
+  if (Constructor.isTrivial() &&
+      (E.getNumArgs() || holderOf(E.getType()) != model::Holder::Optional)) {
     if (E.getNumArgs())
       Out.store(Address, Out.load(value(E.getArg(0)), sizeOf(E)), sizeOf(E));
     return;
@@ -218,11 +221,13 @@ void FunctionLowering::destroy(const Cleanup &Object, bool Virtual) {
   const CXXRecordDecl *Class = Type->getAsCXXRecordDecl();
   const FunctionDecl *Callee = Object.Handler;
   if (!Callee && Class && Class->hasDefinition() &&
-      !Class->hasTrivialDestructor() && !isPlainContainer(Type))
+      !Class->hasTrivialDestructor() && !isPlain(Type))
     Callee = Class->getDestructor();
   if (!Callee)
     return;
   auto DestroyOne = [&](ExprId Address) {
+    if (!Object.Handler && modelDestruction(Address, Type))
+      return;
     Stmt Call = callTo(*Callee);
     Call.Virtual = Virtual && cast<CXXMethodDecl>(Callee)->isVirtual();
     Call.Arguments.push_back({Address, Shared.recordIn(Type)});
@@ -249,8 +254,9 @@ void FunctionLowering::noteOverwrite(QualType Type) {
 }
 
 ExprId FunctionLowering::lowerNew(const CXXNewExpr &E) {
+  ExprId Extent = Out.integer(sizeOf(E.getAllocatedType()));
   if (std::optional<const clang::Expr *> Count = E.getArraySize())
-    value(*Count);
+    Extent = Out.binary(Operator::Multiply, value(*Count), Extent);
   ExprId Memory = UnknownExpr;
   for (const clang::Expr *Each : E.placement_arguments())
     Memory = value(Each);
@@ -258,7 +264,7 @@ ExprId FunctionLowering::lowerNew(const CXXNewExpr &E) {
       !E.getOperatorNew()->isReservedGlobalPlacementOperator()) {
     if (E.getOperatorNew())
       noteMayThrow(*E.getOperatorNew());
-    Memory = Out.allocate(/*Zeroed=*/false);
+    Memory = Out.allocate(/*Zeroed=*/false, Extent);
   }
   initialize(Memory, E.getInitializer());
   return Memory;

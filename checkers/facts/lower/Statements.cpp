@@ -12,7 +12,7 @@ using namespace clang;
 namespace mpilint::facts {
 
 void FunctionLowering::lowerDefinition(const FunctionDecl &Definition) {
-  const clang::Stmt *Body = Definition.getBody();
+  const clang::Stmt *Body = WholeBody = Definition.getBody();
   Result.Opaque = Definition.isInvalidDecl();
   ScopeEnd = Shared.Names.positionOf(Body->getEndLoc());
   Out.Here = Result.Where;
@@ -64,6 +64,14 @@ void FunctionLowering::listMentions(const clang::Stmt &Body) {
         Callee && !Callee->isTemplated() && !Callee->isInvalidDecl())
       Result.Mentions.push_back({Shared.Names.symbolOf(*Callee),
                                  Shared.Names.positionOf(Node->getBeginLoc())});
+    if (const auto *Field = dyn_cast_or_null<FieldDecl>(Named)) {
+      Shared.mention(*Field->getParent());
+      Result.MentionedData.push_back(Shared.Names.symbolOf(*Field));
+    }
+    if (const auto *Variable = dyn_cast_or_null<VarDecl>(Named);
+        Variable && Variable->hasGlobalStorage() && !Variable->isTemplated() &&
+        !Variable->isInvalidDecl() && !Variable->isStaticLocal())
+      Result.MentionedData.push_back(Shared.mention(*Variable));
     llvm::append_range(Pending, Node->children());
   }
 }
@@ -153,12 +161,22 @@ void FunctionLowering::lowerOther(const clang::Stmt &S) {
                    (isOpenMPWorksharingDirective(Kind) &&
                     !isOpenMPParallelDirective(Kind));
     llvm::SaveAndRestore Team(Out.BySomeThreads, Out.BySomeThreads || Divides);
+    SmallVector<std::pair<const clang::Expr *, ExprId>> Shadowed;
+    for (const auto *Clause : Directive->getClausesOfKind<OMPPrivateClause>())
+      for (const clang::Stmt *Listed : Clause->children())
+        if (const auto *Name = cast<clang::Expr>(Listed);
+            handleKindOf(Name->getType()))
+          Shadowed.emplace_back(
+              Name, Out.snapshot(Out.load(value(Name), sizeOf(Name->getType())),
+                                 sizeOf(Name->getType())));
     // Every thread of a parallel region runs its body.
     if (isa<OMPParallelDirective>(S))
       Out.repeat([&] { statement(Directive->getRawStmt()); });
     else
       statement(Directive->getRawStmt());
     // The body wrote the threads' own copies of these.
+    for (auto [Name, Before] : Shadowed)
+      Out.store(value(Name), Before, sizeOf(Name->getType()));
     auto Forget = [&](const auto *Clause) {
       for (const clang::Stmt *Listed : Clause->children())
         if (const auto *Name = cast<clang::Expr>(Listed);
@@ -269,7 +287,12 @@ void FunctionLowering::declareLocal(const VarDecl &Variable) {
   Storage[&Variable] = Address;
   if (Variable.hasInit() && Variable.getType()->isReferenceType())
     Bound = unwrap(Variable.getInit());
+  if (hidesWrites(Variable))
+    Out.store(Address, UnknownExpr, sizeOf(Variable.getType()));
   fullExpression([&] { initialize(Address, Variable.getInit()); });
+  if (Variable.hasInit() && isLentReal(Variable))
+    Out.store(Address, derivedFromReals(*Variable.getInit()),
+              sizeOf(Variable.getType()));
   if (const auto *Attribute = Variable.getAttr<CleanupAttr>())
     Cleanups.push_back(
         {Address, Variable.getType(), Attribute->getFunctionDecl()});
@@ -398,9 +421,11 @@ void FunctionLowering::lowerTry(const CXXTryStmt &Try) {
              Body, Caught);
   Out.continueAt(Body);
   Handlers.push_back({Caught, Cleanups.size()});
+  BlockId Outer = std::exchange(Out.Handler, Caught);
   statement(Try.getTryBlock());
   Handlers.pop_back();
   Out.jump(After);
+  Out.Handler = Outer;
 
   Out.continueAt(Caught);
   for (unsigned Index = 0; Index < Try.getNumHandlers(); ++Index) {

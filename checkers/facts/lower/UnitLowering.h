@@ -29,6 +29,10 @@ public:
   /// The record that a type is, points to, or is an array of.
   Symbol recordIn(clang::QualType Type);
 
+  /// What a pointer to it points to, as a buffer. None for bytes, and for a
+  /// type that no datatype is held against.
+  Symbol bufferTypeOf(clang::QualType Pointee);
+
   /// In bytes, and 0 if it is not known.
   uint32_t sizeOf(clang::QualType Type) const;
   bool isStandard(const clang::Decl &Declaration) const;
@@ -47,11 +51,15 @@ private:
   void declare(const clang::FunctionDecl &Callee);
   void collectAnnotations(const clang::FunctionDecl &Callee);
   void describe(const clang::RecordDecl &Type);
+  Symbol mentionType(clang::QualType Item);
+  bool listMembers(const clang::RecordDecl &Fields, uint32_t Offset,
+                   std::vector<Type::Member> &Members);
   Function header(const clang::FunctionDecl &Definition);
 
   Unit Result;
   llvm::DenseSet<const clang::Decl *> Mentioned;
   llvm::DenseMap<const clang::FunctionDecl *, bool> TakesHandles;
+  llvm::DenseMap<const clang::Type *, Symbol> TypeIds;
   std::deque<const clang::FunctionDecl *> PendingFunctions;
   std::deque<const clang::VarDecl *> PendingGlobals;
   std::vector<const clang::RecordDecl *> PendingRecords;

@@ -14,8 +14,8 @@ LEVEL(g, f) LEVEL(h, g) LEVEL(i, h) LEVEL(j, i) LEVEL(k, j) LEVEL(l, k)
 
 void tune(void) {
   MPI_Info info;
+  // CHECK: :[[@LINE+1]]:3: remark: cut off by a budget
   MPI_Info_create(&info);
-  // CHECK: :[[@LINE+1]]:3: {{.*}}following the info in 'tune' took too long
   MPI_Info_set(info, "cb_nodes", "1");
   l(info);
   MPI_File_delete("f", info);

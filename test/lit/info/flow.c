@@ -2,6 +2,7 @@
 // RUN: %exits 1 mpilint check %s -- %mpi_flags | %findings %s
 
 #include <mpi.h>
+#include <string.h>
 
 #define OPEN(hints) MPI_File_open(MPI_COMM_SELF, "f", MPI_MODE_RDONLY, hints, f)
 
@@ -186,4 +187,23 @@ void spawn_several(char **commands, int *counts, MPI_Comm *children) {
                           MPI_COMM_SELF, children, MPI_ERRCODES_IGNORE);
   for (int i = 0; i < 4; ++i)
     MPI_Info_free(&infos[i]);
+}
+
+void copied_keys(MPI_File file, const char *suffix) {
+  char key[MPI_MAX_INFO_KEY];
+  MPI_Info info;
+  MPI_Info_create(&info);
+  strcpy(key, "cb_buffer_size");
+  MPI_Info_set(info, key, "4096");
+  strcpy(key, "cb_nodez");
+  // CHECK: :[[@LINE+1]]:3: warning: no known library reads info key 'cb_nodez'
+  MPI_Info_set(info, key, "4");
+  strcpy(key, "cb_");
+  strcat(key, suffix);
+  MPI_Info_set(info, key, "4");
+  strcpy(key, "cb_nodez");
+  strcpy(key + 7, "s");
+  MPI_Info_set(info, key, "4");
+  MPI_File_set_info(file, info);
+  MPI_Info_free(&info);
 }

@@ -24,7 +24,7 @@ void through_a_copy(MPI_Comm comm) {
 void on_the_heap(int n) {
   MPI_Request *lost = malloc(n * sizeof *lost), *done = malloc(n * sizeof *done);
   for (int i = 0; i < n; i++) {
-    // CHECK: :[[@LINE+1]]:5: warning: request 'lost[i]' is never completed; the leak repeats
+    // CHECK: :[[@LINE+1]]:5: warning: request 'lost[i]' is never completed [
     MPI_Ibarrier(MPI_COMM_WORLD, &lost[i]);
     MPI_Ibarrier(MPI_COMM_WORLD, done + i);
   }

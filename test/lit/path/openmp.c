@@ -71,7 +71,7 @@ void own_copies(int *cells, int peer) {
   MPI_Irecv(cells, 1, MPI_INT, peer, 0, MPI_COMM_WORLD, &request);
 #pragma omp parallel private(request)
   {
-    MPI_Isend(cells + 1, 1, MPI_INT, peer, 1, MPI_COMM_WORLD, &request);
+    MPI_Isend(cells + 1, 1, MPI_INT, peer, 0, MPI_COMM_WORLD, &request);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
   }
   MPI_Wait(&request, MPI_STATUS_IGNORE);

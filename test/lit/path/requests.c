@@ -2,7 +2,7 @@
 #include <mpi.h>
 #include <stdlib.h>
 
-#define POST(request) MPI_Irecv(data, 1, MPI_INT, 0, 0, MPI_COMM_WORLD, request)
+#define POST(request) MPI_Irecv(data, 0, MPI_INT, 0, 0, MPI_COMM_WORLD, request)
 
 void overwritten(int *data) {
   MPI_Request request;

@@ -600,7 +600,7 @@ void wrong_after_asking_size(int n) {
 void wrong_handed_out_info(MPI_Datatype d, int n) {
   MPI_Info i;
   MPI_File f;
-  MPI_File_open(MPI_COMM_WORLD, "a", 1, MPI_INFO_NULL, &f);
+  MPI_File_open(MPI_COMM_WORLD, "a", MPI_MODE_RDONLY, MPI_INFO_NULL, &f);
   // CHECK: :[[@LINE+1]]:3: warning: info 'i' is not freed
   MPI_File_get_info(f, &i);
   int k;

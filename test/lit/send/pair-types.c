@@ -26,7 +26,7 @@
   } while (0)
 
 int main(void) {
-  long double pairs[4] = {0};
+  _Alignas(long double) char pairs[64] = {0};
   int rank, count;
   MPI_Status status;
   MPI_Init(0, 0);

@@ -59,7 +59,7 @@ int main(int argc, char **argv) {
   if (rank == 0)
     MPI_Send(data, 2, MPI_INT, 1, 7, MPI_COMM_WORLD);
   if (rank == 1)
-    MPI_Recv(data, 1, MPI_INT, 0, 7, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    MPI_Recv(data, 2, MPI_INT, 0, 7, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
   if (rank == 2)
     MPI_Send(data, 2, MPI_INT, 0, 8, MPI_COMM_WORLD);
   if (rank == 3)

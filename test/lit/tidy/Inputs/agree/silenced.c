@@ -1,6 +1,6 @@
 #include <mpi.h>
 
-void adopt(MPI_Comm comm);
+void adopt(MPI_Comm *comm);
 void inspect(MPI_Comm comm);
 
 int main(int argc, char **argv) {
@@ -15,7 +15,7 @@ int main(int argc, char **argv) {
   // NOLINTEND(mpilint-*)
   MPI_Comm_dup(MPI_COMM_WORLD, &d); // NOLINT(mpilint-unmatched-send)
   MPI_Comm_dup(MPI_COMM_WORLD, &e);
-  adopt(e);
+  adopt(&e);
   MPI_Comm_dup(MPI_COMM_WORLD, &f);
   inspect(f);
   MPI_Comm_group(MPI_COMM_WORLD, &group);

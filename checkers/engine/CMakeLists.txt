@@ -1,0 +1,1 @@
+mpilint_stage(mpilint_engine USES llvm DEPENDS mpilint_link)

@@ -1,0 +1,1 @@
+mpilint_stage(mpilint_link USES llvm DEPENDS mpilint_facts)

@@ -1,0 +1,56 @@
+// Counters that go through an array of handles from its first element on.
+
+#ifndef MPILINT_OWNERSHIP_CURSORS_H
+#define MPILINT_OWNERSHIP_CURSORS_H
+
+#include "checkers/ownership/Flows.h"
+
+namespace mpilint::ownership {
+
+/// Both are spelt alike, but for conversions and an index of zero.
+bool areAlike(const facts::Function &In, facts::ExprId A, facts::ExprId B);
+
+/// Where the call gets the address of the handles. Unknown if it gets none.
+facts::ExprId addressOf(const Event &Each);
+
+/// The pointer or array of which the address is an element, or else itself.
+facts::ExprId arrayOf(const facts::Function &In, facts::ExprId Address);
+
+/// The events of one statement.
+llvm::ArrayRef<Event> eventsAt(const FunctionFlow &Flow, facts::BlockId Block,
+                               const facts::Stmt &Step);
+
+/// `k = 0`, after which the first new handle goes to `array[k]`.
+struct Refill {
+  const facts::Stmt *Reset;
+  int64_t Counter;
+  /// The n of `k < n`, if it is the counter of the loop that follows.
+  facts::ExprId Bound;
+  facts::ExprId Array = facts::UnknownExpr;
+  /// Only loops stand between the reset and the creations.
+  bool Unconditional = true;
+  llvm::SmallVector<const facts::Stmt *, 2> Creations;
+};
+
+/// The n of `k < n`, if that is the test of the loop with this header.
+facts::ExprId boundOf(const facts::Function &In, facts::BlockId Header);
+
+std::vector<Refill> findRefills(Flows &All, const FunctionFlow &Flow,
+                                NodeId Elements);
+
+/// Code that is written out for each element, as in
+/// `if (left) { MPI_Wait(&array[k], ...); ++k; } if (right) { ... }`.
+struct Tour {
+  unsigned Visits = 0;
+  /// The increments that pass an element by.
+  llvm::SmallVector<const facts::Stmt *, 1> Skips;
+};
+
+/// None unless each such event of the function is a step of one tour.
+std::optional<Tour> findTour(Flows &All, const FunctionFlow &Flow,
+                             NodeId Elements,
+                             llvm::function_ref<bool(Action)> Visits);
+
+} // namespace mpilint::ownership
+
+#endif

@@ -1,0 +1,44 @@
+// The graph says which calls may end a handle. The order of statements rules
+// some out, since its place is always filled again before they run.
+
+#ifndef MPILINT_OWNERSHIP_ORDER_H
+#define MPILINT_OWNERSHIP_ORDER_H
+
+#include "checkers/ownership/Owners.h"
+
+namespace mpilint::ownership {
+
+/// What can come of a creation, or of the start of a persistent request.
+class Aftermath {
+public:
+  Aftermath(Flows &All, const Owners &Known, const FunctionFlow &Flow,
+            const Event &Origin);
+  ~Aftermath();
+
+  /// One of the function's calls may end it.
+  bool mayBeEndedBy(const facts::Function &Ender,
+                    const llvm::SetVector<NodeId> &Held);
+  /// A call that would have, had another handle not taken its place.
+  const facts::Stmt *missedEnd() const { return Missed; }
+
+private:
+  class Search;
+
+  std::unique_ptr<Search> Backwards;
+  const facts::Stmt *Missed = nullptr;
+};
+
+/// The function frees what the nodes hold only to make room for a new handle,
+/// and is no part of the teardown.
+bool onlyReplaces(Flows &All, const Owners &Known, const facts::Function &Ender,
+                  const facts::Function &Teardown,
+                  const llvm::SetVector<NodeId> &Held);
+
+/// Where the code that waits for each of the function's requests in turn passes
+/// one by, if nothing makes up for that.
+const facts::Stmt *findSkippedWait(Flows &All, const FunctionFlow &Starter,
+                                   NodeId Elements, const Functions &Waiters);
+
+} // namespace mpilint::ownership
+
+#endif

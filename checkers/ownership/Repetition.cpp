@@ -1,0 +1,75 @@
+#include "checkers/ownership/Repetition.h"
+
+using namespace llvm;
+using namespace mpilint::facts;
+
+namespace mpilint::ownership {
+
+bool repeats(const Function &In, const BitVector &InLoop, BlockId At,
+             ExprId Place) {
+  if (!InLoop.test(At))
+    return false;
+  while (In[Place].Kind == ExprKind::Field || In[Place].Kind == ExprKind::Load)
+    Place = In[Place].Left;
+  ExprId Index = In[Place].Right;
+  while (In[Index].Op >= Operator::ToSigned)
+    Index = In[Index].Left;
+  const Expr &Counter = In[In[Index].Left];
+  if (In[Place].Kind != ExprKind::Index || In[Index].Kind != ExprKind::Load ||
+      Counter.Kind != ExprKind::Local)
+    return true;
+  bool Rises = false;
+  for (auto [Id, Part] : enumerate(In.Blocks))
+    for (const Stmt &Step : Part.Statements)
+      if (InLoop.test(Id) && In[Step.Target].Kind == ExprKind::Local &&
+          In[Step.Target].Value == Counter.Value) {
+        if (In[Step.Value].Op != Operator::Add)
+          return true;
+        Rises = true;
+      }
+  return !Rises;
+}
+
+/// The object that a call is about.
+static ExprId objectOf(const Stmt &Call) {
+  for (const Argument &Given : Call.Arguments)
+    if (Given.Record && !Given.ReadOnly)
+      return Given.Value;
+  return UnknownExpr;
+}
+
+DenseMap<const Function *, Repetition> findRepetition(const Database &Linked) {
+  DenseMap<const Function *, Repetition> Found;
+  for (const Function *Caller : reverse(Linked.functions())) {
+    bool IsEntry = Caller->Kind == FunctionKind::Main ||
+                   Caller->Kind >= FunctionKind::Startup;
+    Repetition &Entry = Found
+                            .try_emplace(Caller, IsEntry ? Repetition::Once
+                                                         : Repetition::Unknown)
+                            .first->second;
+    if (Linked.isAddressTaken(*Caller))
+      Entry = std::max(Entry, Repetition::Unknown);
+    if (is_contained(Linked.calleesOf(*Caller), Caller))
+      Entry = Repetition::Repeats;
+    if (Linked.calleesOf(*Caller).empty())
+      continue;
+    Repetition Own = Entry;
+    BitVector InLoop = blocksInLoops(*Caller);
+    for (auto [Id, Each] : enumerate(Caller->Blocks))
+      for (const Stmt &S : Each.Statements)
+        if (S.Kind == StmtKind::Call && S.From == Origin::Program)
+          for (const Function *Callee :
+               Linked.namedTargetsOf(*Caller, S).Definitions) {
+            Repetition Here = repeats(*Caller, InLoop, Id, objectOf(S))
+                                  ? Repetition::Repeats
+                                  : Own;
+            auto [Known, IsFirst] = Found.try_emplace(Callee, Here);
+            if (!IsFirst)
+              Known->second =
+                  std::max({Known->second, Here, Repetition::Unknown});
+          }
+  }
+  return Found;
+}
+
+} // namespace mpilint::ownership

@@ -1,0 +1,1 @@
+mpilint_stage(mpilint_ranks USES llvm DEPENDS mpilint_engine)
