@@ -304,10 +304,8 @@ ExplodedNode *Explorer::crossEdge(ExplodedNode &Node, const BlockEdge &Edge) {
   if (Path.frame()->inTopFrame()) {
     if (Leaves)
       endFunction(Path, Node);
-    bool Promising = Path.handles().isEmpty() ? Shape.leadsToChange(*To)
-                                              : Shape.leadsToMpi(*To);
-    if (Leaves || (!Promising && !Path.finalization() && !mayLeak(Path) &&
-                   !Shared.isWaiting(Path)))
+    if (Leaves || (!Shape.leadsToMpi(*To) && !Path.finalization() &&
+                   !mayLeak(Path) && !Shared.isWaiting(Path)))
       return nullptr;
   }
   if (Leaves ? !bringsNews(Path, *To, hashOfResult(Path, *Edge.getSrc()))
@@ -347,9 +345,6 @@ bool Explorer::explore(const FunctionDecl &Function, unsigned LargestBudget) {
   Grant(*Top);
   llvm::SmallPtrSet<const Stmt *, 8> Entered;
 
-  if (!shapeOf(*Top).leadsToChange(Top->getCFG()->getEntry()) &&
-      !isa<CXXMethodDecl>(Function))
-    return true;
   PathState Start(Shared, Engine.getInitialState(Top), Top);
   assumeLiveMembers(Start);
   // One step makes the root of the graph, and enters the first block.

@@ -6,8 +6,6 @@
 namespace mpilint::path {
 namespace {
 
-constexpr unsigned MostDecisiveVariables = 24;
-
 /// Marks the block and all that lead to it, stopping at those already marked.
 void markBackwards(const CFGBlock &From, llvm::BitVector &Marked) {
   SmallVector<const CFGBlock *> Pending = {&From};
@@ -101,33 +99,6 @@ FunctionShape::FunctionShape(AnalysisDeclContext &Function, Callees &Code) {
   for (const CFGBlock *Block : Graph)
     if (!leadsToMpi(*Block) && llvm::any_of(*Block, Matters))
       markBackwards(*Block, MpiAhead);
-  findChanges(Function, Code);
-}
-
-void FunctionShape::findChanges(AnalysisDeclContext &Function, Callees &Code) {
-  const CFG &Graph = *Function.getCFG();
-  ChangeAhead.resize(Graph.getNumBlockIDs());
-  for (const CFGBlock *Block : Graph) {
-    // In C++, destructors may follow.
-    bool UsedLater = Function.getASTContext().getLangOpts().CPlusPlus ||
-                     llvm::any_of(Block->succs(), [&](const CFGBlock *Next) {
-                       return Next && leadsToMpi(*Next);
-                     });
-    for (const CFGElement &Element : llvm::reverse(*Block)) {
-      std::optional<CFGStmt> Statement = Element.getAs<CFGStmt>();
-      Activity Does = Statement ? Code.ownActivityOf(*Statement->getStmt())
-                                : Activity::None;
-      const auto *Call =
-          Statement ? dyn_cast<CallExpr>(Statement->getStmt()) : nullptr;
-      const model::Call *Mpi =
-          Call ? Code.resolve(Call->getDirectCallee()).mpi() : nullptr;
-      bool Finalizes = Mpi && Mpi->Phase == model::Lifecycle::Finalizes;
-      if (Element.getAs<CFGImplicitDtor>() ||
-          (Finalizes ? UsedLater : has(Does, Activity::Changes)))
-        markBackwards(*Block, ChangeAhead);
-      UsedLater |= has(Does, Activity::UsesMpi);
-    }
-  }
 }
 
 void FunctionShape::findLoops(const CFG &Graph) {
@@ -192,7 +163,7 @@ FunctionShape::decisiveVariablesAt(const CFGBlock &Block) const {
   for (const auto &[Named, Ahead] : TestedAhead)
     if (const auto *Variable = dyn_cast<VarDecl>(Named);
         Variable && Variable->getType()->isScalarType() &&
-        Ahead[Block.getBlockID()] && Found.size() < MostDecisiveVariables)
+        Ahead[Block.getBlockID()])
       Found.push_back(Variable);
   return Found;
 }

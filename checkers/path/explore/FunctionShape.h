@@ -59,11 +59,6 @@ public:
   bool leadsToMpi(const CFGBlock &Block) const {
     return MpiAhead[Block.getBlockID()];
   }
-  /// From this block on, some path creates or releases a handle, or goes on to
-  /// use MPI after finalizing it.
-  bool leadsToChange(const CFGBlock &Block) const {
-    return ChangeAhead[Block.getBlockID()];
-  }
   /// The local variables that a later condition or return may depend on, where
   /// that decides what happens to a handle.
   SmallVector<const VarDecl *> decisiveVariablesAt(const CFGBlock &Block) const;
@@ -72,12 +67,11 @@ public:
 
 private:
   void findLoops(const CFG &Graph);
-  void findChanges(AnalysisDeclContext &Function, Callees &Code);
   void findDecisive(AnalysisDeclContext &Function, Callees &Code);
 
   std::deque<Loop> Loops;
   llvm::DenseMap<const CFGBlock *, Loop *> Heads;
-  llvm::BitVector MpiAhead, ChangeAhead;
+  llvm::BitVector MpiAhead;
   /// For each variable or field, the blocks from which a test of it lies ahead.
   llvm::MapVector<const ValueDecl *, llvm::BitVector> TestedAhead;
   mutable llvm::DenseMap<const Stmt *, llvm::BitVector> TestedAgain;
