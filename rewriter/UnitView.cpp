@@ -47,6 +47,10 @@ bool CallView::keepsNoPointer() const {
   return model::keepsNoPointer(libraryNameOf(*this));
 }
 
+bool endsMpi(const model::Call &Mpi) {
+  return Mpi.Phase == model::Lifecycle::Finalizes || model::endsSession(Mpi);
+}
+
 bool isJump(const Stmt &Part) {
   return isa<ReturnStmt, GotoStmt, IndirectGotoStmt, BreakStmt, ContinueStmt,
              CXXThrowExpr>(Part);
@@ -66,6 +70,12 @@ void forEachWithin(const Stmt *Root,
       Pending.push_back(Region->getCapturedStmt());
     std::reverse(Pending.begin() + First, Pending.end());
   }
+}
+
+bool anyWithin(const Stmt *Root, llvm::function_ref<bool(const Stmt &)> Test) {
+  bool Found = false;
+  forEachWithin(Root, [&](const Stmt &Part) { Found = Found || Test(Part); });
+  return Found;
 }
 
 UnitView::UnitView(ASTContext &Context, Preprocessor &Macros,

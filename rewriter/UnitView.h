@@ -105,12 +105,19 @@ private:
   std::unique_ptr<Conduct> Calls;
 };
 
+/// It finalizes MPI, or one session.
+bool endsMpi(const model::Call &Mpi);
+
 /// A return, goto, break, continue or throw.
 bool isJump(const clang::Stmt &Part);
 
 /// Visits a statement and all within it, parents first.
 void forEachWithin(const clang::Stmt *Root,
                    llvm::function_ref<void(const clang::Stmt &)> Visit);
+
+/// Whether the test holds for the statement or anything within it.
+bool anyWithin(const clang::Stmt *Root,
+               llvm::function_ref<bool(const clang::Stmt &)> Test);
 
 } // namespace mpilint::rewriter
 

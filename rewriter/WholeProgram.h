@@ -4,6 +4,7 @@
 #define MPILINT_REWRITER_WHOLEPROGRAM_H
 
 #include "checkers/facts/Unit.h"
+#include "checkers/model/Calls.h"
 
 #include "llvm/Support/Error.h"
 
@@ -22,6 +23,14 @@ struct WholeProgram {
   /// Parses one of them. An editor, which has only its own, gives none.
   std::function<llvm::Error(size_t, Visitor)> Parse;
 };
+
+/// Null unless the statement calls MPI itself.
+inline const model::Call *mpiCallOf(const facts::Function &In,
+                                    const facts::Stmt &Call) {
+  return Call.From == facts::Origin::Mpi
+             ? model::findCall(In.calleeOf(Call).text())
+             : nullptr;
+}
 
 } // namespace mpilint::rewriter
 

@@ -1,6 +1,7 @@
 #include "rewriter/owners/Course.h"
 
 #include "checkers/model/Deferral.h"
+#include "rewriter/WholeProgram.h"
 
 using namespace llvm;
 using namespace mpilint::facts;
@@ -160,9 +161,7 @@ bool mentions(Symbol Key, const Function &In, ExprId Value) {
 }
 
 const model::Call *Instant::mpi() const {
-  return Does && Does->From == Origin::Mpi
-             ? model::findCall(In.calleeOf(*Does).text())
-             : nullptr;
+  return Does ? mpiCallOf(In, *Does) : nullptr;
 }
 
 bool Instant::starts() const {

@@ -218,10 +218,7 @@ void readHiddenDeclarations(HiddenTexts &Hidden, UnitView &Unit) {
             return Range.first <= Each.End && Range.second >= Each.Begin;
           }))
         continue;
-      HiddenPart &Code = Hidden.emplace_back();
-      for (const RawToken &Token : File.tokensIn(Each.Begin, Each.End))
-        if (Token.isCode())
-          Code.Text.push_back(wordOf(Token, File));
+      Hidden.emplace_back().Text = codeIn(File, Each.Begin, Each.End);
     }
   }
 }

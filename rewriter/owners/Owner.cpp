@@ -1,18 +1,10 @@
 #include "rewriter/owners/Owner.h"
 
-#include "checkers/model/Lifetimes.h"
-
 #include "clang/Basic/Builtins.h"
 
 using namespace clang;
 
 namespace mpilint::rewriter {
-
-bool anyWithin(const Stmt *Root, llvm::function_ref<bool(const Stmt &)> Test) {
-  bool Found = false;
-  forEachWithin(Root, [&](const Stmt &Part) { Found = Found || Test(Part); });
-  return Found;
-}
 
 bool finalizes(const Stmt &Part, UnitView &Unit) {
   std::optional<CallView> Call = Unit.viewOf(Part);
@@ -101,10 +93,6 @@ bool releases(const FunctionDecl &Function, facts::Symbol Key, UnitView &Unit) {
 bool fillsMemory(const CallView &Call) {
   unsigned Kind = Call.Callee ? Call.Callee->getMemoryFunctionKind() : 0;
   return Kind == Builtin::BImemset || Kind == Builtin::BIbzero;
-}
-
-bool endsMpi(const model::Call &Mpi) {
-  return Mpi.Phase == model::Lifecycle::Finalizes || model::endsSession(Mpi);
 }
 
 llvm::BitVector reachFrom(NodeId From, const FlowGraph &Flow,

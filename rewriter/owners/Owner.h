@@ -49,12 +49,7 @@ bool releases(const clang::FunctionDecl &Function, facts::Symbol Key,
 
 /// It sets every byte of what its first argument points to.
 bool fillsMemory(const CallView &Call);
-bool endsMpi(const model::Call &Mpi);
 bool finalizes(const clang::Stmt &Part, UnitView &Unit);
-
-/// Whether the test holds for the statement or anything within it.
-bool anyWithin(const clang::Stmt *Root,
-               llvm::function_ref<bool(const clang::Stmt &)> Test);
 
 /// The nodes that can run after From. The search
 /// enters the nodes at which it Stops, and takes only the edges that are Open.

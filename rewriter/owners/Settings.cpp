@@ -2,7 +2,7 @@
 
 #include "rewriter/edit/Layout.h"
 #include "rewriter/owners/Owner.h"
-#include "rewriter/unseen/HiddenCode.h"
+#include "rewriter/unseen/Alternatives.h"
 
 using namespace clang;
 using mpilint::facts::Symbol;
@@ -260,11 +260,7 @@ private:
       First = std::min(First, Flow.orderOf(*Each));
       Last = std::max(Last, Flow.orderOf(*Each));
     }
-    unsigned Begin = Unit.offsetOf(Whole->getBeginLoc()),
-             End = Unit.endOffsetOf(*Whole);
-    if (llvm::any_of(Flow.Varied.Hidden, [&](const HiddenText &Each) {
-          return Each.Begin < End && Each.End > Begin && hasJump(Each.Text);
-        }))
+    if (Flow.hidesJump(*Whole))
       return true;
     return anyWithin(&Flow.Body, [&](const Stmt &Part) {
       unsigned At = Flow.orderOf(Part);
@@ -281,8 +277,7 @@ private:
                        [&](const Write &Other) {
                          return Other.By == Each.By || isNumber(Other.Value, 0);
                        }) &&
-          !anyWithin(Flow.parentOf(*Each.By),
-                     [](const Stmt &Part) { return isJump(Part); }))
+          !anyWithin(Flow.parentOf(*Each.By), isJump))
         return Each.To;
     return nullptr;
   }

@@ -341,7 +341,7 @@ bool UseReader::isResetAfter(const Stmt &Frees, Symbol Key) const {
     OwnerUse Own = Sets ? ownerOf(Sets->getLHS()) : OwnerUse();
     if (After && Own && keyOf(*Own.Declared, Unit) == Key)
       return true;
-    if (After && anyWithin(Each, [](const Stmt &S) { return isJump(S); }))
+    if (After && anyWithin(Each, isJump))
       return false;
     After |= Each == Statement;
   }

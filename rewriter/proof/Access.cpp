@@ -340,10 +340,8 @@ bool allocates(const Expr *Value, UnitView &Unit) {
 }
 
 bool startsFromSiblings(const FieldDecl *Field) {
-  bool Reads = false;
-  forEachWithin(Field->getInClassInitializer(),
-                [&](const Stmt &Part) { Reads |= isa<CXXThisExpr>(Part); });
-  return Reads;
+  return anyWithin(Field->getInClassInitializer(),
+                   [](const Stmt &Part) { return isa<CXXThisExpr>(Part); });
 }
 
 /// Whether an object of the class is out of reach when no call gets it.

@@ -144,6 +144,8 @@ public:
     return Order.lookup(&Part);
   }
   bool hasLabels() const { return HasLabels; }
+  /// Whether another configuration has a jump within the statement.
+  bool hidesJump(const clang::Stmt &Part) const;
 
   llvm::ArrayRef<const clang::DeclRefExpr *>
   referencesTo(const clang::VarDecl &Variable) const;

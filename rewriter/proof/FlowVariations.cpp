@@ -3,6 +3,7 @@
 
 #include "rewriter/proof/FlowGraph.h"
 #include "rewriter/unseen/Alternatives.h"
+#include "rewriter/unseen/HiddenCode.h"
 
 #include "clang/AST/StmtOpenMP.h"
 
@@ -327,6 +328,14 @@ void FlowGraph::addVariations() {
               "other configurations";
   else
     VariationPlacer(*this).run();
+}
+
+bool FlowGraph::hidesJump(const Stmt &Part) const {
+  unsigned Begin = Unit.offsetOf(Part.getBeginLoc()),
+           End = Unit.endOffsetOf(Part);
+  return llvm::any_of(Varied.Hidden, [&](const HiddenText &Each) {
+    return Each.Begin < End && Each.End > Begin && hasJump(Each.Text);
+  });
 }
 
 } // namespace mpilint::rewriter

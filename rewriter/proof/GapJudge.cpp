@@ -1,7 +1,5 @@
 #include "rewriter/proof/GapJudge.h"
 
-#include "rewriter/owners/Owner.h"
-
 using namespace clang;
 using mpilint::report::Safety;
 
@@ -92,8 +90,8 @@ bool GapJudge::seesAll(Gap Room) const {
 
 bool GapJudge::readsHandle(const Expr &Test) const {
   auto Reads = variablesReadBy(Test, Flow.Unit);
-  bool Calls = false;
-  forEachWithin(&Test, [&](const Stmt &Part) { Calls |= isa<CallExpr>(Part); });
+  bool Calls =
+      anyWithin(&Test, [](const Stmt &Part) { return isa<CallExpr>(Part); });
   return !Reads || llvm::any_of(Line.Holders, [&](const Holder &Each) {
     return llvm::is_contained(*Reads, Each.Where.Root) ||
            (Calls && !isPrivate(Each.Where, Flow));

@@ -252,7 +252,8 @@ const model::Call *releaseCallOf(HandleKind Kind, const model::Call *Creates,
   return model::findCall(model::traitsOf(Kind).ReleaseCall);
 }
 
-StringRef judgementOn(HandleKind Kind) {
+/// Why even the best place for the free needs a judgement, if it does.
+static StringRef judgementOn(HandleKind Kind) {
   return model::releaseSynchronizes(Kind)
              ? "closing it makes the ranks wait for each other"
              : "";

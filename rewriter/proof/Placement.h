@@ -29,9 +29,6 @@ std::vector<std::pair<NodeId, Place>> movesOf(const LeakedPlace &Handle,
 const model::Call *releaseCallOf(model::HandleKind Kind,
                                  const model::Call *Creates, bool Persistent);
 
-/// Why even the best place for the free needs a judgement, if it does.
-llvm::StringRef judgementOn(model::HandleKind Kind);
-
 } // namespace mpilint::rewriter
 
 #endif

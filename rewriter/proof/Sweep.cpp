@@ -54,16 +54,10 @@ private:
   /// Another configuration jumps in the loop, or a goto leaves it with
   /// elements that hold nothing.
   bool mayBeCutShort() const {
-    unsigned Begin = Unit.offsetOf(Result.Fills->getBeginLoc()),
-             End = Unit.endOffsetOf(*Result.Fills);
-    bool Leaves = false;
-    forEachWithin(Result.Fills, [&](const Stmt &Part) {
-      Leaves |= isa<GotoStmt>(Part) && !Result.Repeats.empty() &&
-                Result.Others.empty() && !Part.getBeginLoc().isMacroID();
-    });
-    return Leaves ||
-           llvm::any_of(Flow.Varied.Hidden, [&](const HiddenText &Each) {
-             return Each.Begin < End && Each.End > Begin && hasJump(Each.Text);
+    return Flow.hidesJump(*Result.Fills) ||
+           anyWithin(Result.Fills, [&](const Stmt &Part) {
+             return isa<GotoStmt>(Part) && !Result.Repeats.empty() &&
+                    Result.Others.empty() && !Part.getBeginLoc().isMacroID();
            });
   }
 

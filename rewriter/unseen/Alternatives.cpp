@@ -9,7 +9,7 @@ using namespace clang;
 namespace mpilint::rewriter {
 namespace {
 
-Words codeIn(ArrayRef<RawToken> Tokens, const SourceFile &File) {
+Words withoutComments(ArrayRef<RawToken> Tokens, const SourceFile &File) {
   Words Text;
   for (const RawToken &Token : Tokens)
     if (Token.Kind != tok::comment)
@@ -45,7 +45,8 @@ bool mayDefine(StringRef Text, StringRef Name) {
 
 /// Whether a branch beside the one that includes mpi.h offers something else.
 bool standsInForMpi(const Branch &Other, const SourceFile &File) {
-  return !codeIn(File.tokensIn(Other.Begin, Other.End), File).empty() &&
+  return !withoutComments(File.tokensIn(Other.Begin, Other.End), File)
+              .empty() &&
          llvm::none_of(
              File.directivesIn(Other.Begin, Other.End),
              [&](const Directive &Line) {
@@ -113,7 +114,7 @@ void Alternatives::read(SourceLocation Within, bool Conditional) {
 
 void Alternatives::readMacro(const Directive &Line, const SourceFile &File,
                              bool Optional) {
-  Words Text = codeIn(File.tokensIn(Line.Begin, Line.End), File);
+  Words Text = withoutComments(File.tokensIn(Line.Begin, Line.End), File);
   if (Text.size() < 3)
     return;
   StringRef Name = Text[2];
@@ -164,10 +165,7 @@ void Alternatives::readFunctions(const SourceFile &File, bool Conditional,
                                  Table &To) {
   if (!Conditional && File.branches().empty())
     return;
-  Words Text;
-  for (const RawToken &Token : File.tokensIn(0, File.Text.size()))
-    if (Token.isCode())
-      Text.push_back(wordOf(Token, File));
+  Words Text = codeIn(File, 0, File.Text.size());
   for (auto [Index, Name] : llvm::enumerate(Text)) {
     if (rewriter::wordAt(Text, Index + 1) == "=" && model::findConstant(Name))
       Prototypes.insert(Name);

@@ -29,11 +29,9 @@ bool anyMpiCall(
     for (const facts::Function &Function : Each.Functions)
       for (const facts::Block &Block : Function.Blocks)
         for (const facts::Stmt &Call : Block.Statements)
-          if (Call.From == facts::Origin::Mpi)
-            if (const model::Call *Mpi =
-                    model::findCall(Function.calleeOf(Call).text());
-                Mpi && Test(Function, Call, *Mpi))
-              return true;
+          if (const model::Call *Mpi = mpiCallOf(Function, Call);
+              Mpi && Test(Function, Call, *Mpi))
+            return true;
   return false;
 }
 
@@ -209,9 +207,7 @@ bool Conduct::onlyMainFinalizes() {
     OnlyMainFinalizes =
         !anyMpiCall(Program, [](const facts::Function &In, const facts::Stmt &,
                                 const model::Call &Mpi) {
-          return In.Kind != facts::FunctionKind::Main &&
-                 (Mpi.Phase == model::Lifecycle::Finalizes ||
-                  model::endsSession(Mpi));
+          return In.Kind != facts::FunctionKind::Main && endsMpi(Mpi);
         });
   return *OnlyMainFinalizes;
 }

@@ -101,9 +101,7 @@ bool endsProcess(const Stmt &Part, UnitView &Unit) {
            ? Last->Effects->NeverReturns
            : Last->From == facts::Origin::Inert && Last->Callee->isNoReturn() &&
                  Last->libraryRole() != model::LibraryRole::JumpsBack);
-  if (Ends)
-    forEachWithin(Block, [&](const Stmt &Inner) { Ends &= !isJump(Inner); });
-  return Ends;
+  return Ends && !anyWithin(Block, isJump);
 }
 
 void noteParts(const CXXRecordDecl &Class, Activity &To, UnitView &Unit) {

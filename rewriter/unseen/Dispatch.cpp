@@ -96,11 +96,7 @@ bool signatureVaries(const FunctionDecl &Callee, UnitView &Unit) {
   for (const RawToken *Before; (Before = File.codeBefore(Begin)) &&
                                Before->Kind == tok::raw_identifier;)
     Begin = Before->Begin;
-  Words Text;
-  for (const RawToken &Token :
-       File.tokensIn(Begin, Unit.offsetOf(Head.getRParenLoc()) + 1))
-    if (Token.isCode())
-      Text.push_back(wordOf(Token, File));
+  Words Text = codeIn(File, Begin, Unit.offsetOf(Head.getRParenLoc()) + 1);
   Alternatives &Others = Unit.alternatives();
   if (llvm::none_of(Text, [&](StringRef Word) {
         return isName(Word) && Others.varies(Word, Name);

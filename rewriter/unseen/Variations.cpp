@@ -103,19 +103,12 @@ private:
   }
   bool isSeen(StringRef Word) const { return Seen.contains(offsetOf(Word)); }
 
-  Words codeIn(unsigned From, unsigned To) const {
-    Words Text;
-    for (const RawToken &Token : File.tokensIn(From, To))
-      if (Token.isCode())
-        Text.push_back(wordOf(Token, File));
-    return Text;
-  }
   void collect(unsigned From, unsigned To) {
-    llvm::append_range(Code, codeIn(From, To));
+    llvm::append_range(Code, codeIn(File, From, To));
   }
 
   void hide(unsigned From, unsigned To, const Branch *Under) {
-    std::optional<Words> Text = Others.expand(codeIn(From, To));
+    std::optional<Words> Text = Others.expand(codeIn(File, From, To));
     Result.Readable &= Text.has_value();
     if (Text && !Text->empty())
       Result.Hidden.push_back({From, To, *Text, Under, fitOf(*Text)});
@@ -128,7 +121,7 @@ private:
       hide(Each.Begin, Each.End, &Each);
       return false;
     }
-    Words Text = codeIn(Each.Begin, Each.End);
+    Words Text = codeIn(File, Each.Begin, Each.End);
     Result.Compiled.push_back(&Each);
     Result.Hidden.push_back({Each.Begin,
                              Each.End,

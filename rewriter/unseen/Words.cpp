@@ -24,6 +24,14 @@ StringRef wordOf(const RawToken &Token, const SourceFile &File) {
   return File.textOf(Token).ltrim("\\\r\n");
 }
 
+Words codeIn(const SourceFile &File, unsigned From, unsigned To) {
+  Words Text;
+  for (const RawToken &Token : File.tokensIn(From, To))
+    if (Token.isCode())
+      Text.push_back(wordOf(Token, File));
+  return Text;
+}
+
 size_t partnerOf(WordSpan Text, size_t Index) {
   int Direction = nestingOf(Text[Index]), Depth = 0;
   for (; Index < Text.size(); Index += Direction)

@@ -23,6 +23,9 @@ inline llvm::StringRef wordAt(WordSpan Text, size_t Index) {
 
 llvm::StringRef wordOf(const RawToken &Token, const SourceFile &File);
 
+/// Without comments and directives.
+Words codeIn(const SourceFile &File, unsigned From, unsigned To);
+
 /// The bracket that pairs with the one at Index, or else the size.
 size_t partnerOf(WordSpan Text, size_t Index);
 
