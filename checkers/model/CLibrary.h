@@ -12,6 +12,8 @@ enum class LibraryRole : uint8_t {
   None,
   Allocates,
   AllocatesZeroed,
+  /// Takes the pointer's address, an alignment and a size.
+  AllocatesInto,
   Reallocates,
   Deallocates,
   /// Takes a target, a source or a byte, and a length.

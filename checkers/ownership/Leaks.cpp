@@ -97,6 +97,9 @@ public:
     if (InSight && Creation.Did.Persistent && Home && !Releasers.empty() &&
         (Unawaited = findUnawaitedStart(Held, Releasers)))
       return true;
+    if (Teardown && Releasers.contains(&In) &&
+        onlyUndoes(All, All.of(In), Creation, Held))
+      Releasers.remove(&In);
     size_t Candidates = Releasers.size();
     if (InSight && !Releasers.empty() && isOutOfOrder(Held, Releasers))
       return true;

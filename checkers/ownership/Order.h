@@ -34,6 +34,10 @@ bool onlyReplaces(Flows &All, const Owners &Known, const facts::Function &Ender,
                   const facts::Function &Teardown,
                   const llvm::SetVector<NodeId> &Held);
 
+/// The creating function frees the new handle only on its way to a failure.
+bool onlyUndoes(Flows &All, const FunctionFlow &Flow, const Event &Creation,
+                const llvm::SetVector<NodeId> &Held);
+
 /// Where the code that waits for each of the function's requests in turn passes
 /// one by, if nothing makes up for that.
 const facts::Stmt *findSkippedWait(Flows &All, const FunctionFlow &Starter,

@@ -245,6 +245,9 @@ Analysis analyze(const Database &Linked, const Summaries &Declared,
     Repetition Often = Result.Runs.lookup(&Definition);
     std::vector<report::Location> &Leaks = Settled[Flow.Number];
     Leaks = findLeaks(All, Known, Flow, Often, Settings, Result.Results);
+    for (const Event &Each : Flow.Events)
+      if (Each.PassedUp)
+        Result.PassedUp.insert(Each.Call);
     if (onlyBorrows(Flow.Summary))
       Result.Borrowers.insert(&Definition);
     if (Flow.Summary.Allocates)

@@ -53,6 +53,8 @@ struct Analysis {
   std::vector<UnitPlan> Plans;
   /// The creating calls that lead to no release, whether reported or not.
   std::set<report::Location> Settled;
+  /// Those whose functions give the handle to their callers.
+  llvm::DenseSet<const facts::Stmt *> PassedUp;
   llvm::DenseMap<const facts::Function *, Repetition> Runs;
   /// The functions that keep, copy and end none of the handles or pointers that
   /// they can reach, and those that return new memory.

@@ -1,4 +1,5 @@
-// Functions that free a handle only because they are about to make the next.
+// Frees that are no teardown: they make room for the next handle, or undo a
+// set-up that has failed.
 
 #include "checkers/ownership/Callers.h"
 #include "checkers/ownership/ControlFlow.h"
@@ -31,7 +32,55 @@ bool mayBeCalledToEmpty(const Database &Linked, const Function &Replacer,
   return false;
 }
 
+bool returnsSuccess(const Function &In, const Block &Exit) {
+  const Expr &Result = In[Exit.Value];
+  return Exit.Exit == ExitKind::Return &&
+         (Result.Kind == ExprKind::Constant
+              ? model::findConstant(Result.Name.text())->Class ==
+                    model::ConstantClass::Success
+              : Result.Kind == ExprKind::Integer && !Result.Value);
+}
+
+/// As the other exit tells the caller, which may also be by a new object.
+bool tellsOfFailure(const Function &In, const Block &Exit, const Block &Other) {
+  const Expr &Result = In[Exit.Value];
+  if (Exit.Exit == ExitKind::Throw ||
+      (Result.Kind == ExprKind::Integer && Result.Value < 0))
+    return returnsSuccess(In, Other) || Other.Where.Line > Exit.Where.Line;
+  return Other.Exit == ExitKind::Return && Other.Where.Line > Exit.Where.Line &&
+         Exit.Value && returnsSuccess(In, Exit) != returnsSuccess(In, Other);
+}
+
 } // namespace
+
+bool onlyUndoes(Flows &All, const FunctionFlow &Flow, const Event &Creation,
+                const SetVector<NodeId> &Held) {
+  const Function &In = *Flow.Definition;
+  std::vector<BlockId> Ends, Fills;
+  for (const Event &Each : Flow.Events)
+    if (!Held.contains(All.Graph.find(Each.Node)))
+      continue;
+    else if (Each.Did.Does == Action::Releases ||
+             Each.Did.Does == Action::Completes)
+      Ends.push_back(Each.Block);
+    else if (Each.Did.Does == Action::Creates)
+      Fills.push_back(Each.Block);
+  ControlFlow Control(In, Flow.Statuses, {});
+  BitVector Earlier = Control.reach({0}, Fills), Ended = Control.reach(Ends);
+  if (Creation.Did.MayBeNull || Ended.test(Creation.Block) ||
+      any_of(Ends, [&](BlockId At) { return Earlier.test(At); }))
+    return false;
+  BitVector Failing = Control.exitsIn(Ended);
+  Failing.reset(All.shapeOf(In).Doomed);
+  BitVector Kept = Control.exitsIn(
+      Control.reach(Creation.Block, {}, /*OnlyOnSuccess=*/true));
+  Kept.reset(Ended).reset(All.shapeOf(In).Doomed);
+  return any_of(Kept.set_bits(), [&](BlockId Good) {
+    return all_of(Failing.set_bits(), [&](BlockId Bad) {
+      return tellsOfFailure(In, In.Blocks[Bad], In.Blocks[Good]);
+    });
+  });
+}
 
 bool onlyReplaces(Flows &All, const Owners &Known, const Function &Ender,
                   const Function &Teardown, const SetVector<NodeId> &Held) {

@@ -119,6 +119,18 @@ bool evalLibraryCall(PathState &Path, const CallSite &Call) {
       Path.zero(Memory);
     return true;
   }
+  if (const MemRegion *Pointer = Role == LibraryRole::AllocatesInto
+                                     ? Call.arguments().front().getAsRegion()
+                                     : nullptr) {
+    // The pointer is cast to `void **`, which the analyzer takes for an
+    // element.
+    Pointer = scalarAt(Path, Pointer->StripCasts(), QualType());
+    if (!Pointer)
+      return false;
+    Path.store(Pointer, Path.freshHeapMemory(), &Site);
+    Path.setValue(Site, Path.fresh(Site.getType()));
+    return true;
+  }
   if (Role != LibraryRole::Deallocates)
     return false;
   if (const MemRegion *Object = Call.arguments().front().getAsRegion())

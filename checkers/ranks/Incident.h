@@ -4,6 +4,7 @@
 #define MPILINT_RANKS_INCIDENT_H
 
 #include "checkers/ranks/Job.h"
+#include "checkers/ranks/OpenHandles.h"
 
 #include <functional>
 

@@ -40,7 +40,8 @@ IncidentSearch sweep(Simulator &Runs, bool Unbuffered) {
     if (!Found.empty())
       BySize[*Size] = std::move(Found);
     else if (!Runs.Hints.isTooSmallToTell(*Size))
-      return {.Met = Seen.Stalled ? decltype(Seen.Met)() : Seen.Met};
+      return Seen.Stalled ? IncidentSearch()
+                          : IncidentSearch{{}, Seen.Met, Seen.Leftovers};
   }
   if (BySize.empty())
     return {};

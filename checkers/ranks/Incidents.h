@@ -13,6 +13,8 @@ struct IncidentSearch {
   /// The collective calls that all their members met in, at a size that shows
   /// the program to be right.
   llvm::DenseSet<const facts::Stmt *> Met;
+  /// Of the same run.
+  std::vector<Leftover> Leftovers;
 };
 
 /// Runs with buffered sends, and if all is well, again without.

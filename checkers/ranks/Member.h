@@ -4,6 +4,7 @@
 #define MPILINT_RANKS_MEMBER_H
 
 #include "checkers/ranks/Job.h"
+#include "checkers/ranks/OpenHandles.h"
 #include "checkers/ranks/Topology.h"
 
 #include "llvm/ADT/SmallPtrSet.h"
@@ -74,12 +75,14 @@ public:
   Job &Code;
   const std::optional<Membership> Run;
   std::deque<Request> Requests;
+  OpenHandles Live;
 
   /// Values at one point of the program, which outrank those in memory.
   using Overlay = llvm::SmallDenseMap<std::pair<ObjectId, int64_t>, Value>;
   const Overlay *Current = nullptr;
 
   void callUnseen(const Frame &In, const facts::Stmt &Call, Write How) override;
+  bool hasCalledUnseen() const { return CalledUnseen; }
   /// The sample, if this is the scenario's input.
   Atom input(InputId Id) const;
   /// Gives main its argc and argv.

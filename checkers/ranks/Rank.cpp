@@ -68,6 +68,8 @@ void Rank::step() {
     Ended = true;
     if (CalledUnseen)
       doubtOpenCommunicators();
+    if (Finalized && !Self.hasCalledUnseen() && !CalledUnseen)
+      Self.Live.addLeftovers(Self, Number, Shared.Given.Size, Shared.Leftovers);
     return;
   }
   if (Stack.empty()) {

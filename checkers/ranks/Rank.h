@@ -75,6 +75,7 @@ private:
   /// The state of a request or claimed message whose handle is known.
   struct Progress {
     std::optional<RankCall> Opener;
+    Atom Handle;
     Operation *Send = nullptr, *Receive = nullptr;
     /// A communicator and turn.
     std::optional<std::pair<uint32_t, int64_t>> Collective;
@@ -113,6 +114,9 @@ private:
   // Point-to-point calls, in RankMessages.cpp.
   void callMpi(const RankCall &Call);
   void observe(const RankCall &Call);
+  void createLocally(const RankCall &Call);
+  void noteHandle(const RankCall &Call, std::optional<unsigned> Position,
+                  const Atom &Handle);
   void noteMisfits();
   void wait(Reason Why, std::function<bool(bool GivesUp)> Until);
   void yield();

@@ -120,8 +120,10 @@ Value Rank::derive(const RankCall &Call, uint32_t Parent, const Meeting *All) {
   if (!llvm::is_contained(New->Members, Number))
     return Null;
   New->Creation = &Call.Step;
-  return Atom::handle(Kind::Communicator,
-                      Shared.World.derive(Parent, Number, std::move(*New)));
+  Atom Handle = Atom::handle(
+      Kind::Communicator, Shared.World.derive(Parent, Number, std::move(*New)));
+  noteHandle(Call, Call.Means.find(Operand::NewCommunicator), Handle);
+  return Handle;
 }
 
 Meeting::Share Rank::shareOf(const RankCall &Call, const Communicator &On) {

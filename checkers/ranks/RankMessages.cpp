@@ -53,6 +53,28 @@ void Rank::noteMisfits() {
   }
 }
 
+void Rank::noteHandle(const RankCall &Call, std::optional<unsigned> Position,
+                      const Atom &Handle) {
+  if (Position && Weight == 1 && !Call.mayFail() && !Code.survivesErrors())
+    Self.Live.open(Call, *Position, Handle);
+}
+
+/// For a handle that needs no other rank.
+void Rank::createLocally(const RankCall &Call) {
+  using enum model::HandleKind;
+  std::optional<unsigned> Position = Call.Model.find(model::Role::Creates);
+  if (!Position)
+    return;
+  const model::Parameter &Formal = Call.Model.Parameters[*Position];
+  if (Formal.Array || Formal.MayBeNull || Formal.MayBePredefined ||
+      !llvm::is_contained({Datatype, Info, Operation}, Formal.Kind))
+    return;
+  Call.create(*Position);
+  Value New = Self.Mem.load(Call.argument(*Position), Call.handleSize());
+  if (const Atom *Handle = New.only(Kind::Handle))
+    noteHandle(Call, Position, *Handle);
+}
+
 void Rank::callMpi(const RankCall &Call) {
   WaitsAt = &Call.Step;
   Awaited.clear();
@@ -60,6 +82,10 @@ void Rank::callMpi(const RankCall &Call) {
   if (Call.Model.Phase == model::Lifecycle::Aborts)
     return abandon(Ending::Rejected);
   Finalized |= Call.Model.Phase == model::Lifecycle::Finalizes;
+  // What a wait or a test completes is seen when it returns.
+  if (Call.Means.Does != Meaning::CompleteAll &&
+      Call.Means.Does != Meaning::CompleteAny)
+    Self.Live.close(Call);
   Call.giveResult();
   if (Call.answerQuery() || Call.computeAddress())
     return;
@@ -89,9 +115,7 @@ void Rank::callMpi(const RankCall &Call) {
       Call.Model.find(model::Role::MayComplete))
     return approximateCall(Call.Step);
   Call.forgetOutputs();
-  if (Call.Means.Does >= Meaning::ComposeType &&
-      Call.Means.Does <= Meaning::SelectFromArray)
-    Call.create(*Call.Model.find(model::Role::Creates));
+  createLocally(Call);
   if (Call.Model.Collective)
     yield();
 }

@@ -23,8 +23,11 @@ Atom Rank::open(Progress Own) {
   New.Persistent = Call.Means.Persistent;
   if (New.Persistent && Call.has(Operand::ReceiveTag))
     New.Buffer = Call[Operand::ReceiveBuffer];
+  Atom Handle = Atom::handle(Kind::Request, Id);
+  noteHandle(Call, Call.Means.find(Operand::NewRequest), Handle);
+  Own.Handle = Handle;
   Requests.emplace(Id, std::move(Own));
-  return Atom::handle(Kind::Request, Id);
+  return Handle;
 }
 
 /// Each request that the call is given, or null for a null handle.
@@ -92,9 +95,11 @@ void Rank::retire(const RankCall &Call, Progress &Own, size_t Index) {
   if (Own.Active)
     deliver(Own, OneStatus ? &Call : nullptr);
   Own.Active = false;
-  if (!Own.Opener->Means.Persistent)
-    Call.putHandle(Operand::Requests, Atom::null(model::HandleKind::Request),
-                   Index);
+  if (Own.Opener->Means.Persistent)
+    return;
+  Self.Live.close(Own.Handle);
+  Call.putHandle(Operand::Requests, Atom::null(model::HandleKind::Request),
+                 Index);
 }
 
 void Rank::start(const RankCall &Call) {
@@ -146,6 +151,9 @@ void Rank::complete(const RankCall &Call) {
     bool Ready = Done.size() == Running || (Any && !Done.empty());
     if (!Ready && !GivesUp)
       return false;
+    // Under other timing, it might have completed them.
+    if (!Ready)
+      Self.Live.close(Call);
     if (!Ready && Polls && failPoll(Call))
       return true;
     if (!Ready && (Polls || Any)) {

@@ -94,6 +94,7 @@ Run Simulator::execute(const Scenario &Given) {
   Code.spend(Shared.Wire.Work / 16);
   Result.Middling = Shared.Middling;
   Result.Met = std::move(Shared.Met);
+  Result.Leftovers = std::move(Shared.Leftovers);
   for (InputId Id : Shared.Inputs)
     if (Shared.Unaligned.lookup(Id).size() <= 1)
       Result.Inputs.push_back(Id);

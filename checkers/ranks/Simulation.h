@@ -36,6 +36,7 @@ struct Run {
   /// At some point, all ranks waited.
   bool Stalled = false;
   std::vector<Incident> Incidents;
+  std::vector<Leftover> Leftovers;
   /// The collective calls that all their members met in.
   llvm::DenseSet<const facts::Stmt *> Met;
   /// The tests of the long loops that communicate, and are short enough to
@@ -103,6 +104,7 @@ struct Stage {
   /// The groups that wait to be joined to another.
   std::map<Meeting::Leaders, Numbers> Bridges;
   std::vector<Incident> Incidents;
+  std::vector<Leftover> Leftovers;
   llvm::DenseSet<const facts::Stmt *> Met;
   bool Stalled = false, CommunicatesUnseen = false;
   /// Counts the messages and collective calls of all ranks.

@@ -65,6 +65,7 @@ void Stretch::callMpi(Visit &Here, const facts::Stmt &Step,
                       const model::Call &Model) {
   RankCall Call(Owner, *Here.In, Step, Model, Write::Weak);
   Here.UsesRequests |= Call.has(Operand::Requests);
+  Owner.Live.close(Call);
   Call.giveResult();
   // Its envelope is recorded all the same, since its arguments may yet widen.
   Call.returnError();

@@ -2,6 +2,7 @@
 
 #include "checkers/link/Declared.h"
 #include "checkers/rules/FactRule.h"
+#include "checkers/rules/LeftoverHandles.h"
 #include "checkers/rules/LostHandles.h"
 #include "checkers/rules/hints/Search.h"
 #include "checkers/rules/messages/Messages.h"
@@ -122,6 +123,7 @@ ownership::Analysis analyze(llvm::ArrayRef<facts::Unit> Units,
   findLostHandles(Out, Found, Declared);
   findIneffectiveHints(All, Settings, Found.Results);
   RuleSet(Out).run();
+  reportLeftoverHandles(Out, Found, Declared);
   llvm::erase_if(Found.Results.Findings, [&](const report::Finding &Each) {
     return !Settings.enabled(Each.Id);
   });

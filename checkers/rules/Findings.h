@@ -22,6 +22,7 @@ public:
   report::Results &Results;
   /// The collective calls that all their members met in, in a simulated run.
   llvm::DenseSet<const facts::Stmt *> Met;
+  std::vector<Leftover> Leftovers;
   /// The sends and receives whose counterparts were all in view, or are in
   /// another program.
   llvm::DenseSet<const facts::Stmt *> Settled;

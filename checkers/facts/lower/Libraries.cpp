@@ -3,6 +3,7 @@
 #include "checkers/facts/lower/FunctionLowering.h"
 #include "checkers/facts/lower/StandardTypes.h"
 #include "checkers/model/CLibrary.h"
+#include "checkers/model/Calls.h"
 
 #include "clang/AST/DeclTemplate.h"
 
@@ -17,6 +18,47 @@ using model::Holder;
 bool isEmptiness(QualType Type) {
   const CXXRecordDecl *Class = Type->getAsCXXRecordDecl();
   return Class && Class->isInStdNamespace() && Class->getName() == "nullopt_t";
+}
+
+bool deallocates(const FunctionDecl *Callee) {
+  return Callee && Callee->isExternC() && Callee->getIdentifier() &&
+         model::libraryRoleOf(Callee->getName()) ==
+             model::LibraryRole::Deallocates;
+}
+
+/// All that it does with its pointer is to test it and free the memory, and all
+/// that it does besides is to ask whether MPI is running.
+bool onlyDeallocates(const clang::Stmt *Code) {
+  if (!Code)
+    return true;
+  if (const auto *Call = dyn_cast<CallExpr>(Code)) {
+    const FunctionDecl *Callee = Call->getDirectCallee();
+    const model::Call *Mpi = Callee && Callee->getIdentifier()
+                                 ? model::findCall(Callee->getName())
+                                 : nullptr;
+    return Mpi ? Mpi->Asks != model::Query::None : deallocates(Callee);
+  }
+  if (const auto *Deletion = dyn_cast<CXXDeleteExpr>(Code))
+    return !Deletion->getDestroyedType().isDestructedType();
+  const auto *Operation = dyn_cast<BinaryOperator>(Code);
+  const auto *Count = dyn_cast<UnaryOperator>(Code);
+  return !isa<CXXConstructExpr>(Code) &&
+         !(Count && Count->isIncrementDecrementOp()) &&
+         !(Operation && Operation->isAssignmentOp()) &&
+         llvm::all_of(Code->children(), onlyDeallocates);
+}
+
+/// A shared_ptr with it is as good as one without.
+bool isIdleDeleter(const clang::Expr &Deleter) {
+  QualType Type = Deleter.getType();
+  const FunctionDecl *Function = callOperatorOf(Type);
+  if (Function && !Type->getAsCXXRecordDecl()->isEmpty())
+    return false;
+  if (!Function)
+    Function =
+        dyn_cast_or_null<FunctionDecl>(Deleter.getReferencedDeclOfCallee());
+  return deallocates(Function) || (Function && Function->getBody() &&
+                                   onlyDeallocates(Function->getBody()));
 }
 
 } // namespace
@@ -64,7 +106,9 @@ bool FunctionLowering::canBuild(QualType Type, Operands Sources) const {
              return canBuild(std::get<0>(Each), std::get<1>(Each));
            });
   }
-  if (Sources.size() != 1)
+  if (Sources.size() != 1 &&
+      (Is != Holder::SharedPointer || Sources.size() != 2 ||
+       !isIdleDeleter(*Sources[1])))
     return false;
   switch (Is) {
   case Holder::String:
@@ -132,11 +176,18 @@ std::optional<ExprId> FunctionLowering::modelMemory(const Invocation &Call,
                       : Operand(1);
     return Out.allocate(Zeroed, Extent);
   }
-  if (Role == LibraryRole::Reallocates && Count == 2) {
+  if (Role == LibraryRole::AllocatesInto && Count == 3) {
+    ExprId Pointer = Operand(0);
+    Operand(1);
+    Out.store(Pointer, Out.allocate(/*Zeroed=*/false, Operand(2)), PointerSize);
+    return UnknownExpr;
+  }
+  if (Role == LibraryRole::Reallocates && Count >= 2) {
     ExprId Moved = Out.temporary(PointerSize);
     // It has the old contents, but may be another address or null.
     Out.store(Moved, Out.flagged(Operand(0), &Expr::Volatile), PointerSize);
-    Operand(1);
+    for (size_t Index = 1; Index < Count; ++Index)
+      Operand(Index);
     Out.when(Out.unary(Operator::Not, Out.load(Moved, PointerSize)), [&] {
       Out.store(Moved, Out.allocate(/*Zeroed=*/false), PointerSize);
     });

@@ -282,6 +282,19 @@ void continueCount(PathState &Path, const TypedValueRegion &Counter,
     Path.assume(Path.compare(Path.read(&Counter), BO_LE, *Start), true);
 }
 
+/// A search that ends at `k < n` leaves k at n at most, as `k == n` then asks.
+void keepWithinBound(PathState &Path, const Loop &Shape,
+                     const TypedValueRegion &Counter, SVal Before) {
+  const auto *Variable = dyn_cast<VarRegion>(&Counter);
+  auto Test =
+      Variable ? testOf(*Shape.Head, *Variable->getDecl()) : std::nullopt;
+  const CFGBlock *IfFalse =
+      Test ? Shape.Head->succ_rbegin()->getReachableBlock() : nullptr;
+  if (IfFalse && Test->first == BO_LT && !Shape.contains(*IfFalse) &&
+      Path.integerOf(Before) <= Test->second)
+    Path.assume(Path.compare(Path.read(&Counter), BO_LE, Test->second), true);
+}
+
 /// A pass that stands for any pass has made it, whatever the conditions were,
 /// so the last pass leaves one too.
 bool isLeftByEveryPass(const Handle &Record, const MemRegion *Place,
@@ -325,8 +338,11 @@ void widen(PathState &Path, const Loop &Shape, bool SkipsPasses) {
   for (const MemRegion *Place : Changed)
     if (scalarAt(Path, Place, QualType()))
       Path.session().Current->Guesses.insert(Path.read(Place).getAsSymbol());
-  for (auto [Counter, Before, Rises] : Counters)
+  for (auto [Counter, Before, Rises] : Counters) {
     continueCount(Path, *Counter, Before, Rises);
+    if (Rises)
+      keepWithinBound(Path, Shape, *Counter, Before);
+  }
   if (!SkipsPasses)
     capCounter(Path, Shape);
 }

@@ -369,6 +369,7 @@ std::vector<Incident> examinePrograms(Findings &Out, const Observer &Watch) {
             Runs, Sends && Out.Settings.enabled(report::Rule::BufferingHazard));
         Found.Incidents = std::move(Seen.Found);
         Out.Met.insert(Seen.Met.begin(), Seen.Met.end());
+        llvm::append_range(Out.Leftovers, Seen.Leftovers);
       });
   }
 

@@ -44,6 +44,17 @@ void shared_pointers() {
   MPI_Comm_dup(MPI_COMM_WORLD, owning.get());
 }
 
+void shared_deleters() {
+  std::shared_ptr<MPI_Comm> idle(new MPI_Comm, [](MPI_Comm *comm) { delete comm; });
+  // CHECK: :[[@LINE+1]]:{{.*}} warning: communicator '*idle' is never freed [mpilint-handle-leak]
+  MPI_Comm_dup(MPI_COMM_WORLD, idle.get());
+  std::shared_ptr<MPI_Comm> owning(new MPI_Comm, [](MPI_Comm *comm) {
+    MPI_Comm_free(comm);
+    delete comm;
+  });
+  MPI_Comm_dup(MPI_COMM_WORLD, owning.get());
+}
+
 void optionals(bool wanted) {
   std::optional<MPI_Comm> lost, kept;
   if (wanted) {
