@@ -32,14 +32,6 @@ StmtIn chooserOf(const Chain &Calls, llvm::ArrayRef<unsigned> Arguments) {
   return Calls[Outermost];
 }
 
-const link::Targets &Context::targetsOf(const Function &In,
-                                        const facts::Stmt &Call) {
-  auto [Entry, IsNew] = Callees.try_emplace(&Call);
-  if (IsNew)
-    Entry->second = Linked.targetsOf(In, Call);
-  return Entry->second;
-}
-
 PathId Context::root(const Function &Code) {
   auto [Entry, IsNew] =
       PathIds.try_emplace({NoPath, nullptr, &Code}, Paths.size());

@@ -11,7 +11,6 @@
 #include "checkers/link/Traits.h"
 
 #include <deque>
-#include <unordered_map>
 
 namespace mpilint::engine {
 
@@ -67,9 +66,6 @@ public:
   const link::Database &Linked;
   link::Outlines &Shapes;
 
-  const link::Targets &targetsOf(const facts::Function &In,
-                                 const facts::Stmt &Call);
-
   PathId root(const facts::Function &Code);
   PathId enter(PathId Caller, const facts::Stmt &Call,
                const facts::Function &Callee);
@@ -79,10 +75,10 @@ public:
   /// False once the budget is used up.
   bool spend(uint64_t Steps) { return (Spent += Steps) <= Limit; }
   uint64_t spent() const { return Spent; }
+  uint64_t left() const { return Limit - std::min(Spent, Limit); }
   void grant(uint64_t Steps) { Limit = Spent + Steps; }
 
 private:
-  std::unordered_map<const facts::Stmt *, link::Targets> Callees;
   std::deque<CallPath> Paths;
   llvm::DenseMap<std::tuple<PathId, const void *, const void *>, PathId>
       PathIds;

@@ -108,9 +108,15 @@ void Memory::forgetContents(ObjectId Id) {
 }
 
 void Memory::forgetExposed() {
-  for (ObjectId Id = 0; Id < Now.Pages.size() * PageSize; ++Id)
-    if (const Object *Own = find(Now, Id); Own && Own->Source)
-      forgetContents(Id);
+  for (auto [Index, Own] : llvm::enumerate(Now.Pages)) {
+    if (!Own)
+      continue;
+    for (uint32_t Left = Own->Recent; Left; Left &= Left - 1)
+      if (ObjectId Id = Index * PageSize + llvm::countr_zero(Left);
+          find(Now, Id) && get(Id).Source)
+        forgetContents(Id);
+    Own->Recent = 0;
+  }
   Work += Now.Pages.size();
 }
 
@@ -159,11 +165,10 @@ Value Memory::gather(const Value &Address, std::optional<int64_t> Size) {
 const Cell *Memory::cellAt(const Atom &Address) const {
   if (Address.Is != Kind::Pointer || Address.Anywhere)
     return nullptr;
-  const std::vector<Cell> &Cells = get(Address.Id).Cells;
-  auto Found = llvm::partition_point(
+  llvm::ArrayRef<Cell> Cells = get(Address.Id).Cells;
+  const Cell *Found = llvm::partition_point(
       Cells, [&](const Cell &One) { return One.Offset < Address.Low; });
-  return Found != Cells.end() && Found->Offset == Address.Low ? &*Found
-                                                              : nullptr;
+  return Found != Cells.end() && Found->Offset == Address.Low ? Found : nullptr;
 }
 
 } // namespace mpilint::engine

@@ -66,7 +66,7 @@ bool Memory::joinContents(Contents &Into, const Contents &Other, ObjectId Id,
     }
   }
   bool Grew = Into.Cells.size() != CellsBefore;
-  auto Theirs = Other.Cells.begin();
+  const Cell *Theirs = Other.Cells.begin();
   for (Cell &Own : Into.Cells) {
     while (Theirs != Other.Cells.end() && Theirs->end() <= Own.Offset)
       ++Theirs;
@@ -103,18 +103,17 @@ bool Memory::joinContents(Contents &Into, const Contents &Other, ObjectId Id,
 
 void Memory::rebase(State &Into, const State &Old, const State &New) {
   auto PageOf = [](const State &In, size_t Index) {
-    return Index < In.Pages.size() ? In.Pages[Index] : nullptr;
+    return Index < In.Pages.size() ? In.Pages[Index].get() : nullptr;
   };
   Into.Pages.resize(std::max(Into.Pages.size(), New.Pages.size()));
   for (size_t Index = 0; Index < Into.Pages.size(); ++Index) {
-    llvm::IntrusiveRefCntPtr<Page> Before = PageOf(Old, Index),
-                                   After = PageOf(New, Index);
+    Page *Before = PageOf(Old, Index), *After = PageOf(New, Index);
+    if (Before == After)
+      continue;
     if (Into.Pages[Index] == Before) {
       Into.Pages[Index] = After;
       continue;
     }
-    if (Before == After)
-      continue;
     for (ObjectId Id = Index * PageSize; Id < (Index + 1) * PageSize; ++Id)
       if (const Object *Own = find(Into, Id);
           Own == find(Old, Id) && Own != find(New, Id))
@@ -130,14 +129,14 @@ bool Memory::join(State &Into, const State &Other, const Junction &At) {
   Work += Pages;
   for (size_t Index = 0; Index < Pages; ++Index) {
     if (Into.Pages[Index] ==
-        (Index < Other.Pages.size() ? Other.Pages[Index] : nullptr))
+        (Index < Other.Pages.size() ? Other.Pages[Index].get() : nullptr))
       continue;
     for (ObjectId Id = Index * PageSize; Id < (Index + 1) * PageSize; ++Id) {
       const Object *Own = find(Into, Id), *Theirs = find(Other, Id);
       if (Own == Theirs)
         continue;
       // A path on which the object does not exist says nothing of it.
-      if ((!Own || !Theirs) && !Published.contains(Id)) {
+      if ((!Own || !Theirs) && !Published[Id]) {
         if (Theirs)
           slot(Into, Id) = Other.Pages[Index]->Objects[Id % PageSize];
         Grew |= Theirs != nullptr;

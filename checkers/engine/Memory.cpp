@@ -19,6 +19,11 @@ bool mayTouch(const Cell &Stored, Symbol Field, int64_t Size) {
   return Stored.Size < Size && !areSiblings(Field, Stored.Field);
 }
 
+/// Each new alternative is compared with each old one.
+uint64_t costOfMerging(const Value &Old, const Value &New) {
+  return (Old.size() + New.size()) * New.size() / 4;
+}
+
 template <typename Cells> auto firstEndingAfter(Cells &In, int64_t Offset) {
   return llvm::partition_point(
       In, [&](const Cell &One) { return One.end() <= Offset; });
@@ -40,13 +45,6 @@ bool Cell::isUniform() const {
 
 Memory::Memory(Terms *Names) : Names(Names) { edit(allocate()).Escaped = true; }
 
-const Memory::Object *Memory::find(const State &In, ObjectId Id) {
-  size_t Index = Id / PageSize;
-  return Index < In.Pages.size() && In.Pages[Index]
-             ? In.Pages[Index]->Objects[Id % PageSize].get()
-             : nullptr;
-}
-
 llvm::IntrusiveRefCntPtr<Memory::Object> &Memory::slot(State &In, ObjectId Id) {
   if (Id / PageSize >= In.Pages.size())
     In.Pages.resize(Id / PageSize + 1);
@@ -55,18 +53,13 @@ llvm::IntrusiveRefCntPtr<Memory::Object> &Memory::slot(State &In, ObjectId Id) {
     Own = llvm::makeIntrusiveRefCnt<Page>();
   else if (Own->UseCount() > 1)
     Own = llvm::makeIntrusiveRefCnt<Page>(*Own);
+  Own->Recent |= 1U << Id % PageSize;
   return Own->Objects[Id % PageSize];
 }
 
 const Memory::Contents &Memory::blank(ObjectId Id) const {
   static const Contents Nothing;
-  auto Found = Published.find(Id);
-  return Found == Published.end() ? Nothing : *Found->second;
-}
-
-const Memory::Contents &Memory::get(ObjectId Id) const {
-  const Object *Own = find(Now, Id);
-  return Own ? *Own : blank(Id);
+  return Id < Published.size() && Published[Id] ? *Published[Id] : Nothing;
 }
 
 Memory::Contents &Memory::edit(ObjectId Id) {
@@ -80,6 +73,7 @@ Memory::Contents &Memory::edit(ObjectId Id) {
 ObjectId Memory::allocate(Value Fill) {
   ObjectId Id = Extents.size();
   Extents.push_back(UnknownExtent);
+  Published.emplace_back();
   if (!Fill.empty())
     edit(Id).Fill = std::move(Fill);
   return Id;
@@ -98,9 +92,8 @@ std::optional<int64_t> Memory::extentOf(ObjectId Id) const {
   return Extents[Id] < 0 ? std::nullopt : std::optional(Extents[Id]);
 }
 
-/// Each new alternative is compared with each old one.
 bool Memory::merge(Value &Into, const Value &New) {
-  Work += (Into.size() + New.size()) * New.size() / 4;
+  Work += costOfMerging(Into, New);
   return Into.add(New);
 }
 
@@ -197,6 +190,13 @@ Value Memory::loadCell(const Atom &From, int64_t Size) {
 }
 
 Value Memory::load(const Value &Address, int64_t Size) {
+  // The usual case has nothing to merge, but costs the same steps.
+  if (const Atom *From = Address.only(Kind::Pointer);
+      From && !From->Anywhere && !hasEscaped(From->Id)) {
+    Value Held = loadCell(*From, Size);
+    Work += 1 + costOfMerging({}, Held);
+    return Held;
+  }
   Value Result;
   for (Atom From : locate(Address)) {
     ++Work;
@@ -219,6 +219,11 @@ Bytes Memory::read(const Value &Address, int64_t Size) {
   const Atom *From = Located.onlyBesideNull();
   if (From && From->Is == Kind::Pointer && !From->Anywhere &&
       !hasEscaped(From->Id)) {
+    if (const Cell *Whole = cellAt(*From);
+        Whole && Whole->Size == Size && Size <= WidestScalar) {
+      ++Work;
+      return bytesOf(load(Address, Size), Size);
+    }
     Bytes Result = slice(get(From->Id), From->Low, Size);
     if (Result.size() > 1 || Size > WidestScalar)
       return Result;
@@ -257,7 +262,7 @@ size_t Memory::splitAt(Contents &In, int64_t Offset) {
 }
 
 void Memory::put(Contents &Into, const Cell &New, Write How) {
-  std::vector<Cell> &Cells = Into.Cells;
+  auto &Cells = Into.Cells;
   size_t First = splitAt(Into, New.Offset), Last = splitAt(Into, New.end());
   Work += Last - First;
   if (Last == First + 1 && Cells[First].Size == New.Size) {
@@ -285,9 +290,9 @@ void Memory::put(Contents &Into, const Cell &New, Write How) {
     int64_t Next = Index < Cells.size() ? Cells[Index].Offset : New.end();
     if (At < Next) {
       int64_t Size = std::min(Next, New.end()) - At;
-      Cells.insert(
-          Cells.begin() + Index,
-          {At, Size, unwritten(Into, At, New.Field), New.Field, New.Spread});
+      Cells.insert(Cells.begin() + Index,
+                   Cell{At, Size, unwritten(Into, At, New.Field), New.Field,
+                        New.Spread});
     }
     Changed |= merge(Cells[Index].Holds, Piece.Holds);
   }
@@ -374,7 +379,7 @@ void Memory::forgetField(const Value &Address) {
       forgetUpTo(From, Endless);
       continue;
     }
-    const std::vector<Cell> &Cells = get(From.Id).Cells;
+    llvm::ArrayRef<Cell> Cells = get(From.Id).Cells;
     auto Next = std::find_if(firstEndingAfter(Cells, From.Low), Cells.end(),
                              [&](const Cell &Stored) {
                                return areSiblings(From.Name, Stored.Field);

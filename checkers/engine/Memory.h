@@ -63,7 +63,7 @@ public:
 
 private:
   struct Contents {
-    std::vector<Cell> Cells;
+    llvm::SmallVector<Cell, 1> Cells;
     /// What the bytes outside every cell hold.
     Value Fill;
     std::vector<Construction> Constructions;
@@ -75,11 +75,13 @@ private:
 
     bool operator==(const Contents &) const = default;
   };
-  struct Object : Contents, llvm::RefCountedBase<Object> {
+  struct Object : llvm::RefCountedBase<Object>, Contents {
     explicit Object(const Contents &From) : Contents(From) {}
   };
   static constexpr ObjectId PageSize = 16;
   struct Page : llvm::RefCountedBase<Page> {
+    /// The objects that have changed since forgetExposed saw them, as bits.
+    uint32_t Recent = 0;
     std::array<llvm::IntrusiveRefCntPtr<Object>, PageSize> Objects;
   };
 
@@ -87,7 +89,7 @@ public:
   /// All that can change. Copies share what is the same in them.
   class State {
     friend Memory;
-    llvm::SmallVector<llvm::IntrusiveRefCntPtr<Page>, 4> Pages;
+    std::vector<llvm::IntrusiveRefCntPtr<Page>> Pages;
   };
 
   /// With terms, it is a trace's.
@@ -130,6 +132,8 @@ public:
   // For traces, in Exposure.cpp and Joining.cpp.
 
   const State &state() const { return Now; }
+  /// For a state that is not needed here again. Another must be restored.
+  State release() { return std::move(Now); }
   void restore(State Earlier) { Now = std::move(Earlier); }
   /// True if Into has grown.
   bool join(State &Into, const State &Other, const Junction &At);
@@ -177,10 +181,18 @@ public:
   llvm::DenseSet<ObjectId> *Written = nullptr;
 
 private:
-  static const Object *find(const State &In, ObjectId Id);
+  static const Object *find(const State &In, ObjectId Id) {
+    size_t Index = Id / PageSize;
+    return Index < In.Pages.size() && In.Pages[Index]
+               ? In.Pages[Index]->Objects[Id % PageSize].get()
+               : nullptr;
+  }
   static llvm::IntrusiveRefCntPtr<Object> &slot(State &In, ObjectId Id);
   const Contents &blank(ObjectId Id) const;
-  const Contents &get(ObjectId Id) const;
+  const Contents &get(ObjectId Id) const {
+    const Object *Own = find(Now, Id);
+    return Own ? *Own : blank(Id);
+  }
   Contents &edit(ObjectId Id);
 
   bool merge(Value &Into, const Value &New);
@@ -201,8 +213,9 @@ private:
 
   Terms *Names;
   State Now;
+  /// These two have an entry for each object.
   std::vector<int64_t> Extents;
-  llvm::DenseMap<ObjectId, llvm::IntrusiveRefCntPtr<Object>> Published;
+  std::vector<llvm::IntrusiveRefCntPtr<Object>> Published;
   llvm::DenseMap<TermId, ObjectId> Outside;
   llvm::DenseSet<std::pair<uint32_t, uint32_t>> LooseHandles;
   llvm::DenseSet<Symbol> EverLoose;

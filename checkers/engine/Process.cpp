@@ -307,7 +307,7 @@ Callees Process::resolve(const Frame &In, const Stmt &Call) {
   if (Call.From == facts::Origin::Inert || Call.From == facts::Origin::Standard)
     return Result;
   if (In.Code->calleeOf(Call)) {
-    const link::Targets &Named = Code.targetsOf(*In.Code, Call);
+    link::Targets Named = Code.Linked.targetsOf(*In.Code, Call);
     if (Named.Mpi) {
       Result.Mpi.push_back(Named.Mpi);
       return Result;
@@ -327,7 +327,7 @@ Callees Process::resolve(const Frame &In, const Stmt &Call) {
       else
         Result.Unseen |= One.Is != Kind::Integer;
     }
-    if (const link::Targets &Any = Code.targetsOf(*In.Code, Call);
+    if (link::Targets Any = Code.Linked.targetsOf(*In.Code, Call);
         Result.Unseen && !Any.Unseen)
       return {Any.Definitions,
               {Any.MpiThroughPointer.begin(), Any.MpiThroughPointer.end()}};

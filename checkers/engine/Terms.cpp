@@ -5,6 +5,8 @@
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Support/FormatVariadic.h"
 
+#include <bit>
+
 namespace mpilint::engine {
 
 using facts::Operator;
@@ -17,22 +19,28 @@ Symbol AccessPath::home() const {
   return Steps.empty() ? Symbol() : Global;
 }
 
-size_t Terms::Hash::operator()(const Term &Of) const {
-  size_t Sum = size_t(Of.Is) << 8 | size_t(Of.Op);
-  for (size_t Part :
-       {size_t(Of.Left), size_t(Of.Right), size_t(Of.Number), size_t(Of.Path),
-        size_t(Of.Block), size_t(Of.Step),
-        size_t(llvm::DenseMapInfo<Symbol>::getHashValue(Of.Name))})
-    Sum = Sum * 1'000'003 + Part;
-  return Sum;
+/// It leaves out the top bit, since DenseMap reserves the largest keys.
+static uint32_t hashOf(const Term &Of) {
+  uint64_t Sum = 0;
+  for (uint64_t Part :
+       {uint64_t(Of.Left) << 32 | Of.Right, uint64_t(Of.Path) << 32 | Of.Block,
+        uint64_t(Of.Number), uint64_t(Of.Step),
+        uint64_t(llvm::DenseMapInfo<Symbol>::getHashValue(Of.Name)) << 16 |
+            uint64_t(Of.Is) << 8 | uint64_t(Of.Op)})
+    Sum = (std::rotl(Sum, 26) ^ Part) * 0x9e3779b97f4a7c15;
+  return Sum >> 33;
 }
 
 Terms::Terms() { add({}); }
 
 TermId Terms::add(const Term &New) {
-  auto [Entry, IsNew] = Ids.try_emplace(New, All.size());
-  if (!IsNew)
-    return Entry->second;
+  for (uint32_t Hash = hashOf(New);; ++Hash) {
+    auto [Entry, IsNew] = Ids.try_emplace(Hash, All.size());
+    if (IsNew)
+      break;
+    if (All[Entry->second] == New)
+      return Entry->second;
+  }
   assert(std::max(New.Left, New.Right) <= All.size() && "operands come first");
   bool IsExact = New.Is != TermKind::Lost && New.Is != TermKind::Unset;
   if (New.Is == TermKind::Contents || New.Is == TermKind::Rank ||
@@ -41,9 +49,10 @@ TermId Terms::add(const Term &New) {
   if (New.Is == TermKind::Operation || New.Number == AnyOffset)
     IsExact &= Exact[New.Right];
   All.push_back(New);
+  Inputs.emplace_back();
   Exact.push_back(IsExact &&
                   !(New.Is == TermKind::Operation && New.Op == Operator::None));
-  return Entry->second;
+  return All.size() - 1;
 }
 
 TermId Terms::of(const Value &Any) {
@@ -133,11 +142,6 @@ void Terms::addInput(TermId Choice, TermId Input) {
   if (auto &Known = Inputs[Choice];
       Input != Choice && !llvm::is_contained(Known, Input))
     Known.push_back(Input);
-}
-
-llvm::ArrayRef<TermId> Terms::inputsOf(TermId Choice) const {
-  auto Found = Inputs.find(Choice);
-  return Found == Inputs.end() ? llvm::ArrayRef<TermId>() : Found->second;
 }
 
 void Terms::forEachOrigin(TermId Id,

@@ -8,7 +8,7 @@
 
 #include "llvm/ADT/DenseMap.h"
 
-#include <unordered_map>
+#include <deque>
 
 namespace mpilint::engine {
 
@@ -117,7 +117,9 @@ public:
   Symbol homeOf(TermId Id) const;
 
   void addInput(TermId Choice, TermId Input);
-  llvm::ArrayRef<TermId> inputsOf(TermId Choice) const;
+  llvm::ArrayRef<TermId> inputsOf(TermId Choice) const {
+    return Inputs[Choice];
+  }
 
   /// Visits where it may come from: each parameter, global or call whose memory
   /// or result it is, and NoTerm for anything else that is not known.
@@ -128,14 +130,12 @@ public:
   std::string spell(TermId Id, unsigned Depth = 0) const;
 
 private:
-  struct Hash {
-    size_t operator()(const Term &Of) const;
-  };
-
   std::vector<Term> All;
   std::vector<bool> Exact;
-  std::unordered_map<Term, TermId, Hash> Ids;
-  llvm::DenseMap<TermId, llvm::SmallVector<TermId, 2>> Inputs;
+  /// By hash. A term whose hash is taken has the next one that is free.
+  llvm::DenseMap<uint32_t, TermId> Ids;
+  /// For each term.
+  std::deque<llvm::SmallVector<TermId, 2>> Inputs;
 };
 
 } // namespace mpilint::engine

@@ -62,12 +62,17 @@ void Trace::gather(std::optional<Memory::State> &Into, const Junction &At) {
     Into = Mem.state();
 }
 
-void Trace::send(Activation &Run, BlockId To) {
+void Trace::send(Activation &Run, BlockId To, bool Leaves) {
   const link::Outline &Shape = *Run.In.Shape;
   Activation::Turn Turn(Shape.PlaceInOrder[To], Activation::Forward);
   if (Shape.LoopOf[To] == To && Run.isWithin(To))
     Turn = {Turn.first + Shape.Loops.at(To).count() - 1, -int(Turn.first)};
-  gather(Run.Waiting[Turn], {Run.In.Path, To});
+  std::optional<Memory::State> &Waiting = Run.Waiting[Turn];
+  // A trace that is cut off keeps its last state.
+  if (Leaves && !Waiting && !OverBudget)
+    Waiting = Mem.release();
+  else
+    gather(Waiting, {Run.In.Path, To});
 }
 
 /// False if the loop's head has seen all this before.
@@ -118,7 +123,7 @@ void Trace::branch(Activation &Run) {
     Truth.reset();
   for (auto [Index, Next] : llvm::enumerate(Part.Successors))
     if (Truth != (Index != 0))
-      send(Run, Next);
+      send(Run, Next, /*Leaves=*/Truth.has_value() || Index != 0);
 }
 
 void Trace::runBlock(Activation &Run) {
@@ -130,13 +135,13 @@ void Trace::runBlock(Activation &Run) {
       return;
     if (Part.Handler && Step.Kind == StmtKind::Call &&
         Step.From != facts::Origin::Mpi)
-      send(Run, Part.Handler);
+      send(Run, Part.Handler, /*Leaves=*/false);
   }
   Mem.Cause = NoTerm;
   OverBudget |= !spend();
   switch (Part.Exit) {
   case ExitKind::Jump:
-    return send(Run, Part.Successors[0]);
+    return send(Run, Part.Successors[0], /*Leaves=*/true);
   case ExitKind::Branch:
     return branch(Run);
   case ExitKind::Return:
@@ -159,7 +164,7 @@ void Trace::runBlock(Activation &Run) {
 bool Trace::runFunction(const Frame &In, ObjectId Result, int64_t ResultSize) {
   Activation Run{In, Result, ResultSize};
   Stack.push_back(&Run);
-  send(Run, 0);
+  send(Run, 0, /*Leaves=*/true);
   while (!Run.Waiting.empty() && !OverBudget) {
     auto Next = Run.Waiting.extract(Run.Waiting.begin());
     auto [Place, Header] = Next.key();

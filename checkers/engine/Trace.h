@@ -73,7 +73,8 @@ private:
   bool enterLoop(Activation &Run, bool Again);
   void runBlock(Activation &Run);
   void branch(Activation &Run);
-  void send(Activation &Run, BlockId To);
+  /// Leaves says that the running block needs the state no more.
+  void send(Activation &Run, BlockId To, bool Leaves);
   void gather(std::optional<Memory::State> &Into, const Junction &At);
   /// These return whether the statement can complete.
   bool execute(const Frame &In, const facts::Stmt &Step);

@@ -73,7 +73,9 @@ void Unordered::adoptLooseFunctions() {
 }
 
 bool Unordered::run() {
+  Context &Code = Owner.Code;
   do {
+    uint64_t Before = Code.spent();
     ++Round;
     Grew = Owner.Mem.Changed = false;
     startRound();
@@ -84,6 +86,11 @@ bool Unordered::run() {
     for (size_t Index = 0; Index < Visits.size(); ++Index)
       follow(Visits[Index]);
     adoptLooseFunctions();
+    // Each round runs all that the last one did. If those that must follow
+    // would use up the budget, their result would be thrown away.
+    if (!Active && Round < LeastRounds && (Grew || Owner.Mem.Changed) &&
+        (LeastRounds - Round) * (Code.spent() - Before) > Code.left())
+      Exhausted = !Code.spend(Code.left() + 1);
   } while ((Grew || Owner.Mem.Changed) && !Exhausted);
   return !Exhausted;
 }

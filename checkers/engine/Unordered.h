@@ -56,6 +56,10 @@ public:
   /// One call of a running function.
   void addCall(const Frame &In, const facts::Stmt &Call);
 
+  /// A whole program takes at least this many rounds: a loop's counter needs
+  /// two to widen, and the last shows that nothing changes.
+  static constexpr unsigned LeastRounds = 3;
+
   /// False if the budget ran out.
   [[nodiscard]] bool run();
 

@@ -93,21 +93,6 @@ Atom calculate(Operator Op, const Atom &A, const Atom &B) {
 
 } // namespace
 
-Atom Atom::range(int64_t Low, int64_t High) {
-  Atom Result;
-  Result.Is = Kind::Integer;
-  Result.Low = Low;
-  Result.High = High;
-  return Result;
-}
-
-Atom Atom::handle(Kind Is, uint32_t Id) {
-  Atom Result;
-  Result.Is = Is;
-  Result.Id = Id;
-  return Result;
-}
-
 Atom Atom::constant(Symbol Name) {
   std::string_view Text = Name.text();
   if (Text == model::WorldCommunicator)
@@ -140,41 +125,67 @@ Atom Atom::offsetBy(int64_t Bytes) const {
   return Result;
 }
 
+bool Value::set(const Atom *At, const Atom &New) {
+  size_t Index = At - begin();
+  if (At != end() && *At == New)
+    return false;
+  if (!Several && Index == 0) {
+    Sole = New;
+    return HasSole = true;
+  }
+  if (!Several || Several->UseCount() > 1) {
+    auto Own = llvm::makeIntrusiveRefCnt<List>();
+    Own->Atoms.assign(begin(), end());
+    Several = std::move(Own);
+    HasSole = false;
+  }
+  if (Index == size())
+    Several->Atoms.push_back(New);
+  else
+    Several->Atoms[Index] = New;
+  return true;
+}
+
 bool Value::add(const Atom &New) {
   size_t Integers = 0;
-  for (Atom &Old : Atoms) {
-    if (Old == New)
-      return false;
+  for (const Atom &Old : *this) {
     if (Old.Is == Kind::Unknown && New.Is <= Kind::Integer) {
       Atom Wider = Atom::unknown();
       Wider.Computed = Old.Computed && (New.Computed || New.Is != Old.Is);
-      return std::exchange(Old, Wider) != Wider;
+      return Old != New && set(&Old, Wider);
     }
-    if (Old.Is == Kind::Integer && New.Is == Kind::Integer) {
+    if (Old.Is != New.Is)
+      continue;
+    if (Old.Is == Kind::Integer) {
       if (Old.Low <= New.Low && New.High <= Old.High)
         return false;
       ++Integers;
-    }
-    if (Old.Is == Kind::Handle && New.Is == Kind::Handle && Old.Id == New.Id)
-      return New.Many && !std::exchange(Old.Many, true);
-    if (Old.Is == Kind::Pointer && New.Is == Kind::Pointer &&
-        Old.Id == New.Id) {
-      Atom Before = Old;
-      Old.Anywhere |= New.Anywhere || Old.Low != New.Low;
-      Old.Low = Old.Anywhere ? 0 : Old.Low;
-      Old.Name = Old.Name == New.Name ? Old.Name : Symbol();
-      Old.Many |= New.Many;
-      return Old != Before;
+    } else if (Old.Id != New.Id) {
+      continue;
+    } else if (Old == New) {
+      return false;
+    } else if (Old.Is == Kind::Handle || Old.Is == Kind::Pointer) {
+      Atom Wider = Old;
+      Wider.Many |= New.Many;
+      if (Old.Is == Kind::Pointer) {
+        Wider.Anywhere |= New.Anywhere || Old.Low != New.Low;
+        Wider.Low = Wider.Anywhere ? 0 : Old.Low;
+        Wider.Name = Old.Name == New.Name ? Old.Name : Symbol();
+      }
+      return set(&Old, Wider);
     }
   }
-  if (Atoms.empty() || (New.Is != Kind::Unknown && Integers < MaxIntegers)) {
-    Atoms.push_back(New);
-    return true;
-  }
-  llvm::erase_if(Atoms, [](Atom &Old) { return Old.Is == Kind::Integer; });
-  Atoms.push_back(Atom::unknown());
-  Atoms.back().Computed = New.Computed || New.Is == Kind::Integer;
-  return true;
+  if (empty() || (New.Is != Kind::Unknown && Integers < MaxIntegers))
+    return set(end(), New);
+  Value Before = *this;
+  HasSole = false;
+  Several = nullptr;
+  for (const Atom &Old : Before)
+    if (Old.Is != Kind::Integer)
+      set(end(), Old);
+  Atom Any = Atom::unknown();
+  Any.Computed = New.Computed || New.Is == Kind::Integer;
+  return set(end(), Any);
 }
 
 bool Value::add(const Value &Other) {
@@ -198,7 +209,7 @@ bool Value::add(const Value &Other) {
 
 const Atom *Value::onlyBesideNull() const {
   const Atom *Only = nullptr;
-  for (const Atom &One : Atoms)
+  for (const Atom &One : *this)
     if (!One.is(ConstantClass::NullHandle) && !(One.isNumber() && !One.Low) &&
         std::exchange(Only, &One))
       return nullptr;
@@ -210,24 +221,18 @@ bool Value::isConstant() const {
 }
 
 bool Value::mayBe(ConstantClass Class) const {
-  return llvm::any_of(Atoms, [&](const Atom &One) { return One.is(Class); });
+  return llvm::any_of(*this, [&](const Atom &One) { return One.is(Class); });
 }
 
 bool Value::mayBeUnknown() const {
-  return empty() || llvm::any_of(Atoms, [](const Atom &One) {
+  return empty() || llvm::any_of(*this, [](const Atom &One) {
            return One.Is == Kind::Unknown;
          });
 }
 
-std::optional<int64_t> Value::number() const {
-  if (Atoms.size() == 1 && Atoms[0].isNumber())
-    return Atoms[0].Low;
-  return std::nullopt;
-}
-
 std::optional<bool> Value::truth() const {
   std::optional<bool> Agreed;
-  for (const Atom &One : Atoms) {
+  for (const Atom &One : *this) {
     std::optional<bool> Own =
         compare(Operator::NotEqual, One, Atom::integer(0));
     if (!Own || (Agreed && Agreed != Own))

@@ -5,6 +5,7 @@
 
 #include "checkers/facts/Function.h"
 
+#include "llvm/ADT/IntrusiveRefCntPtr.h"
 #include "llvm/ADT/STLExtras.h"
 
 namespace mpilint::engine {
@@ -76,8 +77,10 @@ struct Atom {
 
   static Atom unknown(InputId From = 0) { return handle(Kind::Unknown, From); }
   static Atom integer(int64_t Number) { return range(Number, Number); }
-  static Atom range(int64_t Low, int64_t High);
-  static Atom handle(Kind Is, uint32_t Id);
+  static Atom range(int64_t Low, int64_t High) {
+    return {.Is = Kind::Integer, .Low = Low, .High = High};
+  }
+  static Atom handle(Kind Is, uint32_t Id) { return {.Is = Is, .Id = Id}; }
   static Atom pointer(ObjectId To) { return handle(Kind::Pointer, To); }
   /// A constant that model::findConstant knows.
   static Atom constant(Symbol Name);
@@ -97,44 +100,60 @@ struct Atom {
 class Value {
 public:
   Value() = default;
-  Value(const Atom &Only) { Atoms.push_back(Only); }
+  Value(const Atom &Only) : HasSole(true), Sole(Only) {}
   static Value unknown() { return Atom::unknown(); }
 
   /// True if it grew. Integers widen to Unknown; references are never dropped.
   bool add(const Atom &New);
   bool add(const Value &Other);
 
-  const Atom *begin() const { return Atoms.begin(); }
-  const Atom *end() const { return Atoms.end(); }
-  size_t size() const { return Atoms.size(); }
-  bool empty() const { return Atoms.empty(); }
-  bool operator==(const Value &) const = default;
+  const Atom *begin() const { return Several ? Several->Atoms.data() : &Sole; }
+  const Atom *end() const { return begin() + size(); }
+  size_t size() const { return Several ? Several->Atoms.size() : HasSole; }
+  bool empty() const { return !HasSole && !Several; }
+  bool operator==(const Value &Other) const {
+    return Term == Other.Term && Pointee == Other.Pointee &&
+           size() == Other.size() && std::equal(begin(), end(), Other.begin());
+  }
 
   /// The one alternative, if it is of this kind.
   const Atom *only(Kind Is) const {
-    return Atoms.size() == 1 && Atoms[0].Is == Is ? &Atoms[0] : nullptr;
+    return HasSole && Sole.Is == Is ? &Sole : nullptr;
   }
   /// The one alternative that is not a null pointer or handle.
   const Atom *onlyBesideNull() const;
   /// One number, or one of mpi.h's constants.
   bool isConstant() const;
   bool is(model::ConstantClass Class) const {
-    return Atoms.size() == 1 && Atoms[0].is(Class);
+    return HasSole && Sole.is(Class);
   }
   bool mayBe(model::ConstantClass Class) const;
   bool mayBeUnknown() const;
-  std::optional<int64_t> number() const;
+  std::optional<int64_t> number() const {
+    return HasSole && Sole.isNumber() ? std::optional(Sole.Low) : std::nullopt;
+  }
   /// Whether it differs from zero, if every alternative agrees.
   std::optional<bool> truth() const;
   InputId input() const;
 
-  /// In a trace, which value it is; see Terms.h.
-  TermId Term = NoTerm;
   /// For a pointer, the type that it had before it was cast to void.
   Symbol Pointee;
+  /// In a trace, which value it is; see Terms.h.
+  TermId Term = NoTerm;
 
 private:
-  llvm::SmallVector<Atom, 1> Atoms;
+  struct List : llvm::RefCountedBase<List> {
+    llvm::SmallVector<Atom, 2> Atoms;
+  };
+
+  /// At may be the end. True if that changes anything.
+  bool set(const Atom *At, const Atom &New);
+
+  // Values are copied far more often than changed, so a copy allocates nothing:
+  // one alternative lies in place, and more are shared.
+  bool HasSole = false;
+  Atom Sole;
+  llvm::IntrusiveRefCntPtr<List> Several;
 };
 
 bool isComparison(facts::Operator Op);

@@ -21,6 +21,7 @@ struct Node {
 
 struct Graph {
   Graph(const Edges &Next, BlockId Root) : Nodes(Next.size()), Root(Root) {
+    All.reserve(Nodes.size());
     for (auto [Id, Each] : llvm::enumerate(Nodes)) {
       Each.Parent = this;
       Each.Id = Id;
@@ -75,6 +76,7 @@ namespace mpilint::link {
 
 Edges successorsIn(const facts::Function &Code) {
   Edges Next;
+  Next.reserve(Code.Blocks.size());
   for (const facts::Block &Part : Code.Blocks)
     Next.push_back(Part.Successors);
   return Next;

@@ -88,6 +88,8 @@ const Function *Database::resolve(Symbol Id, const Unit &From) const {
   if (Entry == Definitions.end())
     return nullptr;
   ArrayRef<const Function *> Candidates = Entry->second;
+  if (Candidates.size() == 1 && !UnitsWithMain.contains(&From))
+    return Candidates[0];
   if (Candidates.size() > 1)
     if (const Function *Own = Owned.lookup({&From, Id}))
       return Own;
@@ -118,11 +120,11 @@ Targets Database::targetsOf(const Function &Caller, const Stmt &Call) const {
 Targets Database::namedTargetsOf(const Function &Caller,
                                  const Stmt &Call) const {
   Targets Found;
-  Symbol Callee = Caller.calleeOf(Call);
   if (Call.From == Origin::Mpi)
-    Found.Mpi = model::findCall(Callee.text());
+    Found.Mpi = model::findCall(Caller.calleeOf(Call).text());
   if (Call.From != Origin::Program)
     return Found;
+  Symbol Callee = Caller.calleeOf(Call);
   if (const Function *Named = resolve(Callee, unitOf(Caller)))
     Found.Definitions.push_back(Named);
   if (Call.Virtual)

@@ -46,9 +46,8 @@ void groupLoops(Outline &Shape) {
   setOrder(Shape, std::move(Order));
 }
 
-void findLoops(const Function &Code, Outline &Shape) {
-  Edges Previous = reversed(successorsIn(Code));
-  Shape.LoopOf.assign(Code.Blocks.size(), NoBlock);
+void findLoops(const Edges &Previous, Outline &Shape) {
+  Shape.LoopOf.assign(Previous.size(), NoBlock);
   // Outer loops come first, so inner ones overwrite them.
   for (BlockId Header : Shape.Order) {
     auto IsWithin = [&](BlockId At) {
@@ -58,7 +57,7 @@ void findLoops(const Function &Code, Outline &Shape) {
     llvm::copy_if(Previous[Header], std::back_inserter(Pending), IsWithin);
     if (Pending.empty())
       continue;
-    llvm::BitVector Body(Code.Blocks.size());
+    llvm::BitVector Body(Previous.size());
     Body.set(Header);
     while (!Pending.empty())
       if (BlockId At = Pending.pop_back_val(); !Body.test(At) && IsWithin(At)) {
@@ -214,10 +213,15 @@ const Outline &Outlines::of(const Function &Code) {
   Shape->PlaceInOrder.resize(Code.Blocks.size());
   setOrder(*Shape, reversePostOrder(Next, 0));
   Shape->Doomed = findDoomed(Code);
-  Shape->Meets = findMeetings(Code, Shape->Doomed);
-  Shape->Dominator = dominatorsOf(Next, 0);
-  findLoops(Code, *Shape);
-  groupLoops(*Shape);
+  Shape->Meets.Fill = [&Code, &Doomed = Shape->Doomed] {
+    return findMeetings(Code, Doomed);
+  };
+  Shape->Dominator.Fill = [&Code] {
+    return dominatorsOf(successorsIn(Code), 0);
+  };
+  findLoops(reversed(Next), *Shape);
+  if (!Shape->Loops.empty())
+    groupLoops(*Shape);
   return *Shape;
 }
 

@@ -7,9 +7,26 @@
 #include "checkers/link/BlockGraph.h"
 #include "checkers/link/Database.h"
 
+#include <functional>
 #include <memory>
 
 namespace mpilint::link {
+
+/// A block for each block. Few functions are ever asked, so it is worked out at
+/// the first question.
+class BlockTable {
+public:
+  BlockId operator[](BlockId At) const {
+    if (Entries.empty())
+      Entries = Fill();
+    return Entries[At];
+  }
+
+  std::function<std::vector<BlockId>()> Fill;
+
+private:
+  mutable std::vector<BlockId> Entries;
+};
 
 struct Outline {
   /// Each block comes before its successors, but for loops, whose blocks stand
@@ -19,9 +36,9 @@ struct Outline {
   /// Every path from it ends in an abort, a throw or a failing exit status.
   llvm::BitVector Doomed;
   /// The first block that all paths from it reach, unless they are doomed.
-  std::vector<BlockId> Meets;
+  BlockTable Meets;
   /// The last block that all paths to it pass.
-  std::vector<BlockId> Dominator;
+  BlockTable Dominator;
   /// The header of the innermost loop that holds it.
   std::vector<BlockId> LoopOf;
   /// The blocks of each loop, by header.

@@ -96,8 +96,8 @@ void Collectives::addCallee(Itinerary &Traced, const Waypoint &At,
     Each.At = &At;
     Each.Once &= Sole;
     Each.Doubtful |=
-        !Sole &&
-        Traced.Code.targetsOf(*At.In->Code, *At.Step).Definitions.size() > 1;
+        !Sole && Traced.Code.Linked.targetsOf(*At.In->Code, *At.Step)
+                         .Definitions.size() > 1;
     // The constant may say that it is not to be made.
     if (std::exchange(Each.Switches, 0) & Constants)
       Each.On = {};

@@ -148,7 +148,7 @@ std::optional<BlockId> Comparison::wayAround(const Arm &Own,
         Part.Exit == ExitKind::Stop)
       return At;
     // Such a branch counts only if the call lies beyond all its ways.
-    if (Surely && mayMakeUp(At) &&
+    if (Surely && mayMakeUp(At) && Matching.any() &&
         link::reachedBefore(*Branch.In->Code, At, Shape.Meets[At])
             .anyCommon(Matching))
       continue;

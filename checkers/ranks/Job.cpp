@@ -54,7 +54,7 @@ void Job::inspect(const Function &Code) {
   for (const facts::Block &Part : Code.Blocks)
     for (const facts::Stmt &Step : Part.Statements)
       if (Step.Kind == facts::StmtKind::Call && Step.From == facts::Origin::Mpi)
-        if (const model::Call *Model = targetsOf(Code, Step).Mpi)
+        if (const model::Call *Model = Linked.targetsOf(Code, Step).Mpi)
           inspectCall(Code, Step, *Model);
 }
 

@@ -29,6 +29,18 @@ TEST(EngineValue, KeepsEveryNumberThatIsAdded) {
   EXPECT_LT(Known.size(), Added.size());
 }
 
+TEST(EngineValue, ACopyIsChangedByItself) {
+  Value First = Atom::pointer(1);
+  First.add(Atom::integer(0));
+  Value Grown = First, Widened = First;
+  Grown.add(Atom::integer(5));
+  Widened.add(Atom::pointer(1).offsetBy(8));
+  EXPECT_TRUE(admits(Grown, 5));
+  EXPECT_TRUE(Widened.begin()->Anywhere);
+  EXPECT_FALSE(admits(First, 5));
+  EXPECT_FALSE(First.begin()->Anywhere);
+}
+
 TEST(EngineValue, ArithmeticOnRangesCoversItsOperands) {
   using Concrete = int64_t (*)(int64_t, int64_t);
   const std::pair<Operator, Concrete> Table[] = {
@@ -97,6 +109,34 @@ TEST(EngineMemory, JoinsWhatTwoPathsStored) {
   EXPECT_TRUE(admits(Mem.load(Cell, 4), 1));
   EXPECT_TRUE(admits(Mem.load(Cell, 4), 9));
   EXPECT_FALSE(admits(Mem.load(Cell, 4), 10));
+}
+
+TEST(EngineMemory, ForgetsAnExposedObjectEachTimeItIsWritten) {
+  Terms Names;
+  Memory Mem(&Names);
+  ObjectId Id = Mem.allocate();
+  Mem.publish(Id, Names.add({.Is = TermKind::Parameter}));
+  for (int64_t Number : {1, 2}) {
+    Mem.store(Atom::pointer(Id), 4, Atom::integer(Number), Write::Strong);
+    Memory::State Written = Mem.state();
+    Mem.forgetExposed();
+    EXPECT_TRUE(Mem.load(Atom::pointer(Id), 4).mayBeUnknown());
+    Mem.restore(Written);
+    EXPECT_EQ(Mem.load(Atom::pointer(Id), 4).number(), Number);
+    Mem.forgetExposed();
+    EXPECT_TRUE(Mem.load(Atom::pointer(Id), 4).mayBeUnknown());
+  }
+}
+
+TEST(EngineTerms, StayApartWhereHashesCollide) {
+  // So many that some share all 31 bits.
+  constexpr TermId Count = 300'000;
+  Terms Names;
+  for (int Pass = 0; Pass < 2; ++Pass) {
+    std::mt19937_64 Random(3);
+    for (TermId Id = 1; Id <= Count; ++Id)
+      ASSERT_EQ(Names.literal(int64_t(Random())), Id);
+  }
 }
 
 TEST(EngineTerms, NameOneValueOnce) {

@@ -125,7 +125,7 @@ bool HintTrace::unrolls(const Frame &In, const llvm::BitVector &Body) {
     for (const Stmt &Step : In.Code->Blocks[At].Statements) {
       if (Step.Kind != facts::StmtKind::Call)
         continue;
-      const link::Targets &Callees = Code.targetsOf(*In.Code, Step);
+      link::Targets Callees = Code.Linked.targetsOf(*In.Code, Step);
       if ((Callees.Mpi && Callees.Mpi->find(Role::InfoKey)) ||
           llvm::any_of(Callees.Definitions, [&](const Function *Each) {
             return Wanted.Unfinished->contains(Each);

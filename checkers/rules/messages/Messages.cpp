@@ -50,9 +50,6 @@ struct Budgets {
   Budget Incidents{2'000'000, 1'000};
 };
 
-/// The survey needs at least this many rounds over all that it reaches.
-constexpr uint64_t LeastRounds = 3;
-
 /// The statements and blocks that a survey would read.
 uint64_t reachableSizeOf(const Project &All, const Program &Whole) {
   uint64_t Total = 0;
@@ -347,7 +344,7 @@ std::vector<Incident> examinePrograms(Findings &Out, const Observer &Watch) {
     if (!Sends && !(Whole.Main && Out.All.Does.has(*Whole.Main, link::Unites)))
       continue;
     uint64_t OwnSize = ownSizeOf(Out.All, Whole);
-    if (LeastRounds * reachableSizeOf(Out.All, Whole) >
+    if (Unordered::LeastRounds * reachableSizeOf(Out.All, Whole) >
         Steps.Survey.available(OwnSize)) {
       Named.giveUp(Whole, Out.Results);
       continue;

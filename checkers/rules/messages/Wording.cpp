@@ -85,7 +85,7 @@ bool Writer::noteUnreached() {
   auto HasTag = [&](const Function &In, const Stmt &Step) {
     if (Step.From != facts::Origin::Mpi || Reached.contains(&Step))
       return false;
-    const model::Call *Model = Code.targetsOf(In, Step).Mpi;
+    const model::Call *Model = Code.Linked.targetsOf(In, Step).Mpi;
     auto Tag = Model ? model::communicationOf(*Model).find(
                            Sends ? Operand::ReceiveTag : Operand::SendTag)
                      : std::nullopt;
