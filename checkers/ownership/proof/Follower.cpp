@@ -22,8 +22,12 @@ Trail Follower::follow(ArrayRef<CallPoint> Calls, const ownership::Event &Made,
   Decisive = {};
 
   auto [Entry, IsNew] = Beginnings.try_emplace(&Outermost);
-  if (IsNew)
-    run(0, 0, Memory(Table), &Entry->second);
+  if (int64_t Granted = Steps; IsNew) {
+    if (TooFew.contains(&Outermost) && Granted <= TooFew[&Outermost])
+      spend(std::max<int64_t>(Granted, 0) + 1);
+    else if (!run(0, 0, Memory(Table), &Entry->second) && Steps < 0)
+      TooFew[&Outermost] = Granted;
+  }
   if (Found.Stopped) {
     Beginnings.erase(Entry);
     return Found;

@@ -151,6 +151,8 @@ private:
   std::map<const facts::Function *, Shape> Shapes;
   /// For a function whose caller is not known, before there is a handle.
   std::map<const facts::Function *, Entries> Beginnings;
+  /// The steps that were too few to work those out.
+  llvm::DenseMap<const facts::Function *, int64_t> TooFew;
   uint32_t LoopsSeen = 0;
 
   // These belong to one call of follow.

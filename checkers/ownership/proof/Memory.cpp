@@ -170,9 +170,16 @@ bool Memory::write(const Value &Address, uint32_t Size, const Contents &New,
     LostVital = isVital(*Same, leads());
     Cells.erase(Same);
   }
-  LostVital |= forget([&](const Cell &One, bool Vital) {
-    return mayAlias(Address, Size, MayMeetHandle, One, Vital);
-  });
+  // Most writes are of a variable that nothing points to.
+  bool Lent = (*Table)[Address.Base].Lent;
+  auto MayBeHit = [&](const Cell &One) {
+    return Lent || One.At.Base == Address.Base;
+  };
+  if (any_of(Cells, MayBeHit))
+    LostVital |= forget([&](const Cell &One, bool Vital) {
+      return MayBeHit(One) &&
+             mayAlias(Address, Size, MayMeetHandle, One, Vital);
+    });
   for (Cell Part : New) {
     facts::Symbol Field = Part.At.Field ? Part.At.Field : Address.Field;
     Part.At = Address.plus(Part.At.Offset);
@@ -227,7 +234,7 @@ bool Memory::assume(const Value &Condition, bool Truth) {
 
 bool Memory::join(const Memory &Other, uint32_t Loop) {
   auto IsOwn = [&](AtomId Id) { return Loop && (*Table)[Id].Loop == Loop; };
-  Memory Before = *this;
+  size_t StraysBefore = Strays.size();
   Objects Mine = leads(), Theirs = Other.leads();
   for (AtomId Object : Other.Strays)
     letStray(Object);
@@ -238,15 +245,22 @@ bool Memory::join(const Memory &Other, uint32_t Loop) {
   };
   SmallVector<Relations::Choice> Choices;
   SmallVector<bool, MostCells> Matched(Other.Cells.size());
-  Cells.clear();
-  for (Cell One : Before.Cells) {
-    const Cell *Twin = find_if(Other.Cells, [&](const Cell &Each) {
+  bool Changed = false;
+  Cell *Kept = Cells.begin();
+  const Cell *Likely = Other.Cells.begin();
+  for (Cell &One : Cells) {
+    auto IsTwin = [&](const Cell &Each) {
       return Each.At == One.At && Each.Size == One.Size;
-    });
+    };
+    const Cell *Twin = Likely != Other.Cells.end() && IsTwin(*Likely)
+                           ? Likely
+                           : find_if(Other.Cells, IsTwin);
     if (Twin == Other.Cells.end()) {
       LoseUnlessDead(One, Mine);
+      Changed = true;
       continue;
     }
+    Likely = Twin + 1;
     Matched[Twin - Other.Cells.begin()] = true;
     if (One.Holds != Twin->Holds || IsOwn(One.Holds.Base)) {
       loseSightOf(One, isVital(One, Mine));
@@ -254,22 +268,22 @@ bool Memory::join(const Memory &Other, uint32_t Loop) {
       Value Chosen =
           IsOwn(One.Holds.Base) ? One.Holds : Table->fresh({.Loop = Loop});
       Choices.push_back({Chosen.Base, One.Holds, Twin->Holds});
-      One.Holds = Chosen;
+      Changed |= std::exchange(One.Holds, Chosen) != Chosen;
     }
-    Cells.push_back(One);
+    *Kept++ = One;
   }
+  Cells.erase(Kept, Cells.end());
   for (auto [One, Found] : zip(Other.Cells, Matched))
     if (!Found)
       LoseUnlessDead(One, Theirs);
-  Known.join(Other.Known, Choices, Loop, IsOwn);
+  Changed |= Known.join(Other.Known, Choices, Loop, IsOwn);
   LastFork = {};
   // Objects that are new in each pass must not keep a loop going.
-  bool Strayed =
-      any_of(drop_begin(Strays, Before.Strays.size()), [&](AtomId Object) {
-        return any_of(Cells,
-                      [&](const Cell &One) { return One.At.Base == Object; });
-      });
-  return Strayed || Cells != Before.Cells || Known != Before.Known;
+  bool Strayed = any_of(drop_begin(Strays, StraysBefore), [&](AtomId Object) {
+    return any_of(Cells,
+                  [&](const Cell &One) { return One.At.Base == Object; });
+  });
+  return Strayed || Changed;
 }
 
 } // namespace mpilint::ownership::proof

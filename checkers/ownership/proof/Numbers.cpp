@@ -207,9 +207,10 @@ Range Relations::widen(Range Old, Range New) const {
   return normal(Wide);
 }
 
-void Relations::join(const Relations &Other, ArrayRef<Choice> Choices,
+bool Relations::join(const Relations &Other, ArrayRef<Choice> Choices,
                      bool Widens, function_ref<bool(AtomId)> Redefined) {
   SmallVector<Fact, 0> Joined;
+  Joined.reserve(Facts.size());
   auto Keep = [&](AtomId Left, AtomId Right, Range Mine, Range Theirs) {
     Range Both = either(Mine, Theirs);
     if (Widens)
@@ -233,7 +234,8 @@ void Relations::join(const Relations &Other, ArrayRef<Choice> Choices,
     if (Anchor)
       Relate(Anchor);
   }
-  Facts = std::move(Joined);
+  Facts.swap(Joined);
+  return Facts != Joined;
 }
 
 } // namespace mpilint::ownership::proof

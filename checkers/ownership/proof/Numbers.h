@@ -80,7 +80,8 @@ public:
   };
   /// Keeps what holds on both paths. Widening gives up bounds that move, so
   /// that a loop ends. Redefined names the atoms of an earlier pass's choices.
-  void join(const Relations &Other, llvm::ArrayRef<Choice> Choices, bool Widens,
+  /// True if any fact changes.
+  bool join(const Relations &Other, llvm::ArrayRef<Choice> Choices, bool Widens,
             llvm::function_ref<bool(AtomId)> Redefined);
 
 private:
