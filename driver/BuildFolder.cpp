@@ -35,24 +35,29 @@ std::string databaseOf(StringRef Build) {
   return Path.str().str();
 }
 
+namespace {
+/// The real paths that a command names.
+struct Entry {
+  std::string File;
+  /// Empty if it is relative: it moves with the database, so it proves nothing.
+  std::string Directory;
+};
+} // namespace
+
 /// The tree that Folder is a copy of, or empty. The signs are that most of what
 /// the database lists there is in Folder too, and that both have a database in
 /// the same place. One is enough unless the database also speaks of Folder, as
 /// it does after `bear --append`.
 static std::string originalOf(StringRef Folder, StringRef Database,
-                              ArrayRef<CompileCommand> Commands) {
+                              ArrayRef<Entry> Entries) {
   struct Count {
     size_t Listed = 0, Copied = 0;
   };
   std::map<std::string, Count> Trees;
   bool SpeaksOfFolder = false;
-  for (const CompileCommand &Each : Commands) {
-    std::string Directory =
-        resolvePath(Each.Directory, sys::path::parent_path(Database));
-    std::string File = resolvePath(Each.Filename, Directory);
-    // A relative directory moves with the database, so it proves nothing.
-    if (isUnder(File, Folder) || (sys::path::is_absolute(Each.Directory) &&
-                                  isUnder(Directory, Folder))) {
+  for (const auto &[File, Directory] : Entries) {
+    if (isUnder(File, Folder) ||
+        (!Directory.empty() && isUnder(Directory, Folder))) {
       SpeaksOfFolder = true;
       continue;
     }
@@ -94,11 +99,18 @@ static Error refuseCopy(StringRef Path, ArrayRef<CompileCommand> Commands) {
   std::string Here = projectRoot();
   std::string Database = resolvePath(sys::path::parent_path(Path)) + "/" +
                          sys::path::filename(Path).str();
+  std::vector<Entry> Entries;
+  for (const CompileCommand &Each : Commands) {
+    std::string Directory =
+        resolvePath(Each.Directory, sys::path::parent_path(Database));
+    Entries.push_back(
+        {resolvePath(Each.Filename, Directory),
+         sys::path::is_absolute(Each.Directory) ? Directory : ""});
+  }
   for (StringRef Above = sys::path::parent_path(Spelled); Above.size() > 1;
        Above = sys::path::parent_path(Above)) {
     std::string Folder = resolvePath(Above);
-    if (std::string Tree = originalOf(Folder, Database, Commands);
-        !Tree.empty())
+    if (std::string Tree = originalOf(Folder, Database, Entries); !Tree.empty())
       return Refusal(Tree, Folder);
     if (isCheckout(Folder))
       break;
@@ -106,7 +118,7 @@ static Error refuseCopy(StringRef Path, ArrayRef<CompileCommand> Commands) {
   // Two checkouts may share a build folder that lies outside both. Whoever
   // names one inside the other checkout means that checkout.
   if (isCheckout(Here))
-    if (std::string Tree = originalOf(Here, Database, Commands);
+    if (std::string Tree = originalOf(Here, Database, Entries);
         !Tree.empty() && isCheckout(Tree) && !isUnder(Spelled, Tree))
       return Refusal(Tree, Here);
   return Error::success();

@@ -5,6 +5,8 @@
 #include "driver/Output.h"
 #include "driver/Publishing.h"
 
+#include "llvm/Support/BuryPointer.h"
+
 using namespace llvm;
 
 namespace mpilint::driver {
@@ -78,7 +80,9 @@ static ExitStatus check(CommandLine &Line) {
 
   unsigned Skipped = Loaded->SkippedFiles.size();
   Publisher Editors(*Loaded);
-  Pipeline Stages(std::move(*Loaded));
+  // Never freed: that takes time, and the process is about to end.
+  Pipeline &Stages = *new Pipeline(std::move(*Loaded));
+  BuryPointer(&Stages);
   CheckResult Result = Stages.run();
   Editors.publish(Stages.summaries());
   if (Output.showsFixes())

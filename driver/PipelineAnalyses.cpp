@@ -63,11 +63,14 @@ std::string Pipeline::encodeSummaries() {
     Read.emplace_back();
     for (const std::string &Path :
          concat<const std::string>(Needs.Files, settingsOf(*Input).Files)) {
-      Read.back().push_back({Disk.realPathOf(Path), Disk.hashOf(Path)});
+      const std::string &Real = Disk.realPathOf(Path);
+      Read.back().push_back({Real, Disk.hashOf(Path)});
+      if (Path == Real)
+        continue;
       // A link on the way may come to lead elsewhere.
       SmallString<256> Spelled(Path);
       sys::path::remove_dots(Spelled, /*remove_dot_dot=*/true);
-      if (Spelled != Disk.realPathOf(Path))
+      if (Spelled != Real)
         Read.back().push_back({Path, Disk.hashOf(Path)});
     }
     Searches.push_back({Needs.Folders, Needs.Names,

@@ -33,14 +33,14 @@ const Linked &Pipeline::linked() {
                  "linking");
   Program.emplace();
   // Flags often differ without changing what a file does.
-  DenseMap<StringRef, size_t> ByFacts;
+  StringMap<size_t> ByFacts;
   std::vector<link::Object> Objects;
   for (auto [Index, Input] : enumerate(Inputs.Sources)) {
     if (!Files[Index])
       continue;
-    StringRef Facts = Files[Index]->Facts;
+    std::string Facts = Files.factsKey(Index);
     if (!ByFacts.contains(Facts)) {
-      Expected<facts::Unit> Unit = facts::deserialize(Facts);
+      Expected<facts::Unit> Unit = facts::deserialize(Files[Index]->Facts);
       if (!Unit) {
         Result.Failures.push_back({Input.File, toString(Unit.takeError())});
         Extent = link::View::Partial;

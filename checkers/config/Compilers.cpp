@@ -204,8 +204,9 @@ static std::string inClangsSpelling(StringRef Flag) {
       {Regex("^-restrict$"), "-Drestrict=__restrict"},
       // Clang would take the next word, or the rest of this one, as a value.
       {Regex("^-(A|Xcompiler|opt-.*|openmp-.*)$"), ""}};
-  if (!Flag.starts_with("-") || Flag.starts_with("-I") ||
-      Flag.starts_with("-D") || Flag.starts_with("-W"))
+  // No row is about these, which are most of a command.
+  if (!Flag.starts_with("-") ||
+      is_contained({"-I", "-D", "-W", "-O", "-i", "-s"}, Flag.take_front(2)))
     return Flag.str();
   for (const auto &[Pattern, Replacement] : Table)
     if (Pattern.match(Flag))

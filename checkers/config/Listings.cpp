@@ -2,14 +2,16 @@
 
 #include "checkers/config/SummaryStore.h"
 
+#include "llvm/ADT/SmallPtrSet.h"
+
 using namespace llvm;
 
 namespace mpilint::config {
 
-void Listings::list(StringRef Folder) {
+StringRef Listings::list(StringRef Folder) {
   auto [Entry, IsNew] = Listed.insert(Folder);
   if (!IsNew)
-    return;
+    return Entry->getKey();
   std::error_code Problem;
   for (sys::fs::directory_iterator Each(Folder, Problem), End;
        !Problem && Each != End; Each.increment(Problem)) {
@@ -21,24 +23,26 @@ void Listings::list(StringRef Folder) {
       Holders[sys::path::filename(Each->path())].emplace_back(
           Entry->getKey(), Type == sys::fs::file_type::directory_file);
   }
+  return Entry->getKey();
 }
 
 std::string Listings::hashOf(ArrayRef<std::string> Folders,
                              ArrayRef<std::string> Names) {
-  std::string All;
+  SmallString<0> All;
+  SmallPtrSet<const char *, 32> Searched;
   for (StringRef Folder : Folders)
-    list(Folder);
+    Searched.insert(list(Folder).data());
   for (StringRef Name : Names) {
     auto Held = Holders.find(Name);
     if (Held == Holders.end())
       continue;
     SmallVector<Holder> Found;
     for (const Holder &Each : Held->second)
-      if (binary_search(Folders, Each.first))
+      if (Searched.contains(Each.first.data()))
         Found.push_back(Each);
     sort(Found);
     for (auto [Folder, IsFolder] : Found)
-      All += (Folder + "/" + Name + (IsFolder ? "/" : "")).str() + '\0';
+      All.append({Folder, "/", Name, IsFolder ? "/" : "", StringRef("", 1)});
   }
   return hashContents(All);
 }

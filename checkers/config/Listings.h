@@ -11,12 +11,13 @@ namespace mpilint::config {
 /// Lists each folder once.
 class Listings {
 public:
-  /// A hash of which of the sorted folders hold which of the names.
+  /// A hash of which of the folders hold which of the names.
   std::string hashOf(llvm::ArrayRef<std::string> Folders,
                      llvm::ArrayRef<std::string> Names);
 
 private:
-  void list(llvm::StringRef Folder);
+  /// Gives the one copy of its name that holders refer to.
+  llvm::StringRef list(llvm::StringRef Folder);
 
   llvm::StringSet<> Listed;
   /// The listed folders that hold each name, and whether it is a folder there.

@@ -11,11 +11,12 @@ using mpilint::facts::Symbol;
 namespace mpilint::config {
 
 /// Raise it when the layout changes, or what a summary or a symbol means.
-static constexpr StringLiteral Signature = "mpilint-summaries 2 ";
+static constexpr StringLiteral Signature = "mpilint-summaries 3 ";
 
 std::string hashContents(StringRef Contents) {
   XXH128_hash_t Hash = xxh3_128bits(arrayRefFromStringRef(Contents));
-  return formatv("{0:x-16}{1:x-16}", Hash.high64, Hash.low64);
+  return utohexstr(Hash.high64, /*LowerCase=*/true, /*Width=*/16) +
+         utohexstr(Hash.low64, /*LowerCase=*/true, /*Width=*/16);
 }
 
 std::string defaultCacheDirectory() {
@@ -128,12 +129,14 @@ static std::string encodeSearches(ArrayRef<Search> Searches,
   };
   std::string Lines;
   raw_string_ostream Out(Lines);
+  Out.SetBuffered();
   for (auto [Unit, Each] : enumerate(Searches))
     Out << searchOf(Unit) << ' '
         << json::Value(json::Object{{"folders", Encode(Each.Folders)},
                                     {"names", Encode(Each.Names)},
                                     {"hash", Each.Hash}})
         << '\n';
+  Out.SetUnbuffered();
   return Lines;
 }
 
@@ -147,22 +150,28 @@ std::string encodeSummaries(ArrayRef<facts::Unit> Units,
   Header["words"] = std::move(Words);
   std::string Body;
   raw_string_ostream Out(Body);
+  Out.SetBuffered();
   Out << json::Value(std::move(Header)) << '\n' << SearchLines;
   std::map<Symbol, Node> Nodes = callGraph(Units, Plans);
   for (const auto &[Id, Entry] : Nodes) {
-    json::Array Needs;
-    for (Symbol Each : Entry.Needs)
-      if (Nodes.contains(Each))
-        Needs.push_back(nameOf(Each));
-    json::Object Line{{"units", json::Array(Entry.Units)},
-                      {"needs", std::move(Needs)}};
-    if (Entry.Effects && !Entry.Ambiguous) {
-      link::Summaries Own;
-      Own.add(Id, *Entry.Effects);
-      Line["summary"] = toJSON(Own);
-    }
-    Out << nameOf(Id) << ' ' << json::Value(std::move(Line)) << '\n';
+    Out << nameOf(Id) << ' ';
+    json::OStream Line(Out);
+    Line.object([&] {
+      Line.attribute("units", json::Array(Entry.Units));
+      Line.attributeArray("needs", [&] {
+        for (Symbol Each : Entry.Needs)
+          if (Nodes.contains(Each))
+            Line.value(nameOf(Each));
+      });
+      if (Entry.Effects && !Entry.Ambiguous) {
+        link::Summaries Own;
+        Own.add(Id, *Entry.Effects);
+        Line.attribute("summary", toJSON(Own));
+      }
+    });
+    Out << '\n';
   }
+  Out.SetUnbuffered();
   return Signature.str() + hashContents(Body) + '\n' + Body;
 }
 
@@ -212,8 +221,7 @@ bool Reader::isFreshSearch(size_t Unit) {
   std::vector<std::string> Folders, Names;
   std::string Hash;
   return Map && Decode("folders", Folders) && Decode("names", Names) &&
-         Map.map("hash", Hash) && is_sorted(Folders) &&
-         Disk.hashOf(Folders, Names) == Hash;
+         Map.map("hash", Hash) && Disk.hashOf(Folders, Names) == Hash;
 }
 
 bool Reader::isFreshUnit(size_t Unit) {

@@ -122,6 +122,15 @@ public:
 
 private:
   int64_t number() {
+    // Nearly all numbers are small.
+    if (Rest.empty() || Rest.bytes_begin()[0] >= 0x40)
+      return longNumber();
+    int64_t Value = Rest.front();
+    Rest = Rest.drop_front();
+    return Value;
+  }
+
+  LLVM_ATTRIBUTE_NOINLINE int64_t longNumber() {
     unsigned Length = 0;
     const char *Error = nullptr;
     int64_t Value =
@@ -156,7 +165,7 @@ private:
         Value = static_cast<model::HandleKind>(Kind);
     } else if constexpr (List<T>) {
       size_t Count = count();
-      Value.reserve(std::min<size_t>(Count, 1024));
+      Value.reserve(std::min<size_t>(Count, 1 << 16));
       for (; Count && !Damaged; --Count)
         read(Value.emplace_back());
     } else {

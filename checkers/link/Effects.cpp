@@ -144,32 +144,63 @@ std::optional<Effect> decode(ArrayRef<int> Row) {
 // Symbols hold file names, which need not be UTF-8 as JSON's strings must.
 std::string encode(facts::Symbol Id) { return toHex(Id.text()); }
 
-bool decodeEntry(const json::Value &Json, CallEffects &Entry,
-                 json::Path Where) {
-  json::ObjectMapper Fields(Json, Where);
+constexpr bool CallEffects::*EntryFlags[] = {
+    &CallEffects::TouchesAnything, &CallEffects::NeverReturns,
+    &CallEffects::Getter,          &CallEffects::Allocates,
+    &CallEffects::Collective,      &CallEffects::Synchronizes,
+    &CallEffects::ByConvention};
+
+constexpr Frequency CallEffects::*EntryFrequencies[] = {
+    &CallEffects::Finalizes, &CallEffects::OpensSession,
+    &CallEffects::NeedsMpi};
+
+/// A list, since names for its parts would be most of a project's summaries.
+json::Value encode(facts::Symbol Callee, const CallEffects &Entry) {
+  json::Array Rows, Touches;
+  for (const Effect &One : Entry.Effects)
+    Rows.push_back(encode(One));
+  for (facts::Symbol Id : Entry.Touches)
+    Touches.push_back(encode(Id));
+  json::Array Parts;
+  Parts.reserve(6 + std::size(EntryFlags) + std::size(EntryFrequencies));
+  Parts.push_back(encode(Callee));
+  Parts.push_back(std::move(Rows));
+  Parts.push_back(std::move(Touches));
+  Parts.push_back(Entry.Deallocates);
+  Parts.push_back(std::string(Entry.Wraps ? Entry.Wraps->Name : ""));
+  Parts.push_back(toHex(facts::serialize(Entry.BufferUses)));
+  for (auto Flag : EntryFlags)
+    Parts.push_back(Entry.*Flag);
+  for (auto How : EntryFrequencies)
+    Parts.push_back(static_cast<int>(Entry.*How));
+  return Parts;
+}
+
+bool decodeEntry(const json::Value &Json, Summaries &Table, json::Path Where) {
+  const json::Array *Parts = Json.getAsArray();
+  size_t Next = 0;
+  auto Take = [&](auto &Into) {
+    return Parts && Next < Parts->size() &&
+           json::fromJSON((*Parts)[Next++], Into, Where);
+  };
   std::vector<std::vector<int>> Rows;
   std::vector<std::string> Touches;
-  uint64_t Finalizes = 0, OpensSession = 0, NeedsMpi = 0;
-  std::string Wraps, Uses, UsesAsBytes;
-  if (!Fields || !Fields.map("effects", Rows) ||
-      !Fields.map("touches", Touches) ||
-      !Fields.map("touchesAnything", Entry.TouchesAnything) ||
-      !Fields.map("finalizes", Finalizes) ||
-      !Fields.map("opensSession", OpensSession) ||
-      !Fields.map("needsMpi", NeedsMpi) ||
-      !Fields.map("neverReturns", Entry.NeverReturns) ||
-      !Fields.map("getter", Entry.Getter) ||
-      !Fields.map("allocates", Entry.Allocates) ||
-      !Fields.map("collective", Entry.Collective) ||
-      !Fields.map("synchronizes", Entry.Synchronizes) ||
-      !Fields.map("byConvention", Entry.ByConvention) ||
-      !Fields.map("deallocates", Entry.Deallocates) ||
-      !Fields.map("wraps", Wraps) || !Fields.map("bufferUses", Uses) ||
-      !tryGetFromHex(Uses, UsesAsBytes) ||
-      !facts::deserialize(UsesAsBytes, Entry.BufferUses) ||
-      std::max({Finalizes, OpensSession, NeedsMpi}) >
-          static_cast<uint64_t>(Frequency::Always))
+  std::string Name, Callee, Wraps, Uses, UsesAsBytes;
+  CallEffects Entry;
+  if (!Take(Name) || !tryGetFromHex(Name, Callee) || !Take(Rows) ||
+      !Take(Touches) || !Take(Entry.Deallocates) || !Take(Wraps) ||
+      !Take(Uses) || !tryGetFromHex(Uses, UsesAsBytes) ||
+      !facts::deserialize(UsesAsBytes, Entry.BufferUses))
     return false;
+  for (auto Flag : EntryFlags)
+    if (!Take(Entry.*Flag))
+      return false;
+  for (auto How : EntryFrequencies) {
+    uint64_t Number = 0;
+    if (!Take(Number) || Number > static_cast<uint64_t>(Frequency::Always))
+      return false;
+    Entry.*How = static_cast<Frequency>(Number);
+  }
   for (const std::vector<int> &Row : Rows) {
     std::optional<Effect> One = decode(Row);
     if (!One)
@@ -182,10 +213,8 @@ bool decodeEntry(const json::Value &Json, CallEffects &Entry,
       return false;
     Entry.Touches.emplace_back(Id);
   }
-  Entry.Finalizes = static_cast<Frequency>(Finalizes);
-  Entry.OpensSession = static_cast<Frequency>(OpensSession);
-  Entry.NeedsMpi = static_cast<Frequency>(NeedsMpi);
   Entry.Wraps = model::findCall(Wraps);
+  Table.add(facts::Symbol(Callee), std::move(Entry));
   return true;
 }
 
@@ -229,49 +258,20 @@ void print(const Summaries &Table, raw_ostream &Out) {
 }
 
 json::Value toJSON(const Summaries &Table) {
-  json::Object All;
-  for (const auto &[Callee, Entry] : Table.all()) {
-    json::Array Rows, Touches;
-    for (const Effect &One : Entry.Effects)
-      Rows.push_back(encode(One));
-    for (facts::Symbol Id : Entry.Touches)
-      Touches.push_back(encode(Id));
-    All[encode(Callee)] = json::Object{
-        {"effects", std::move(Rows)},
-        {"touches", std::move(Touches)},
-        {"touchesAnything", Entry.TouchesAnything},
-        {"finalizes", static_cast<int>(Entry.Finalizes)},
-        {"opensSession", static_cast<int>(Entry.OpensSession)},
-        {"needsMpi", static_cast<int>(Entry.NeedsMpi)},
-        {"neverReturns", Entry.NeverReturns},
-        {"getter", Entry.Getter},
-        {"allocates", Entry.Allocates},
-        {"collective", Entry.Collective},
-        {"synchronizes", Entry.Synchronizes},
-        {"byConvention", Entry.ByConvention},
-        {"deallocates", Entry.Deallocates},
-        {"bufferUses", toHex(facts::serialize(Entry.BufferUses))},
-        {"wraps", std::string(Entry.Wraps ? Entry.Wraps->Name : "")}};
-  }
+  json::Array All;
+  for (const auto &[Callee, Entry] : Table.all())
+    All.push_back(encode(Callee, Entry));
   return All;
 }
 
 bool fromJSON(const json::Value &Json, Summaries &Table, json::Path Where) {
-  const json::Object *All = Json.getAsObject();
-  if (!All) {
-    Where.report("expected summaries");
-    return false;
-  }
-  for (const auto &[Hex, Value] : *All) {
-    std::string Callee;
-    CallEffects Entry;
-    if (!tryGetFromHex(Hex, Callee) || !decodeEntry(Value, Entry, Where)) {
-      Where.report("damaged summary");
-      return false;
-    }
-    Table.add(facts::Symbol(Callee), std::move(Entry));
-  }
-  return true;
+  const json::Array *All = Json.getAsArray();
+  if (All && all_of(*All, [&](const json::Value &Each) {
+        return decodeEntry(Each, Table, Where);
+      }))
+    return true;
+  Where.report("damaged summaries");
+  return false;
 }
 
 } // namespace mpilint::link

@@ -29,7 +29,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char *Data, size_t Size) {
   facts::Unit Caller{.File = facts::Symbol("a")};
   Caller.Declarations.push_back({.Id = facts::Symbol("f")});
   config::decodeSummaries(
-      ("mpilint-summaries 2 " + config::hashContents(Bytes) + "\n" + Bytes)
+      ("mpilint-summaries 3 " + config::hashContents(Bytes) + "\n" + Bytes)
           .str(),
       Caller);
   return 0;
