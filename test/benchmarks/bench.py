@@ -21,6 +21,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import projects
+from scratch import Copy, sources_in
 
 STOCK_CHECKS = "{Checks: '-*,mpi-*,clang-analyzer-optin.mpi.MPI-Checker'}"
 MEANINGFUL_FLAG = re.compile(r"-([IDUO]|std=|isystem|include|iquote|pthread|fopenmp$)")
@@ -88,8 +89,11 @@ def row(name: str, seconds: float, remark: str) -> None:
 
 class Benchmark:
     def __init__(self, arguments: argparse.Namespace, scratch: Path) -> None:
-        self.mpilint = str(arguments.mpilint)
+        self.mpilint = str(
+            Path(shutil.which(arguments.mpilint) or arguments.mpilint).absolute()
+        )
         self.tidy_sample = arguments.tidy_sample
+        self.root: Path | None = arguments.root
         self.scratch = scratch
         version = subprocess.check_output([self.mpilint, "--version"], text=True)
         self.llvm = version.split("LLVM ")[1].split(".")[0]
@@ -113,7 +117,7 @@ class Benchmark:
         command = [self.tool("clang-tidy"), f"--config={STOCK_CHECKS}", source.file]
         return measure([*command, "--", *source.flags], source.directory)
 
-    def compare(self, name: str, database: Path, editable: Path | None = None) -> None:
+    def compare(self, name: str, database: Path) -> None:
         sources = sources_of(database)
         print(f"{name}: {len(sources)} files")
         parses = {each: self.parse(each) for each in sources}
@@ -143,23 +147,41 @@ class Benchmark:
             f"{cold.cpu / parse:.2f} x the parse, peak {cold.mebibytes:.0f} MiB, "
             + parse_counts(cold),
         )
-        cache = f"--cache-dir={tempfile.mkdtemp(dir=self.scratch)}"
-        filling = self.check(database, cache, "-j2")
+        copy = self.copy(database)
+        filling = self.check(copy.database, copy.cache, "-j2")
         row(
             "mpilint -j2, filling the cache",
             filling.cpu,
             f"{cold.wall / filling.wall:.2f} x as fast as -j1 by wall time",
         )
-        warm = self.check(database, cache)
+        warm = self.check(copy.database, copy.cache)
         row("mpilint, nothing changed", warm.cpu, f"{warm.cpu / cold.cpu:.1%} of cold")
-        if editable:
-            editable.write_text("\n" + editable.read_text())
-            edited = self.check(database, cache)
-            row(
-                "mpilint, one file edited",
-                edited.cpu,
-                f"{edited.cpu / cold.cpu:.1%} of cold, {parse_counts(edited)}",
-            )
+        self.edit(copy, cold)
+
+    def copy(self, database: Path) -> Copy:
+        folders = [each.parent for each in sources_in(database)]
+        root = (self.root or Path(os.path.commonpath(folders))).resolve()
+        if self.scratch.is_relative_to(root):
+            sys.exit(f"{root} holds more than the project; give --root")
+        folder = Path(tempfile.mkdtemp(dir=self.scratch))
+        return Copy(root, database, folder, self.mpilint)
+
+    def edit(self, copy: Copy, cold: Cost) -> None:
+        """Adds a statement before one MPI call, which a seed chooses."""
+        calls = copy.calls()
+        for call in random.Random(1).sample(calls, len(calls)):
+            with copy.replacing(call, f"({{ int added = 1; {call.spelt()}; }})") as new:
+                # What looks like a call may be a declaration.
+                if new and copy.run("facts", str(call.file)):
+                    edited = self.check(copy.database, copy.cache)
+                    row(
+                        "mpilint, one file edited",
+                        edited.cpu,
+                        f"{edited.cpu / cold.cpu:.1%} of cold, {call.file.name}, "
+                        + parse_counts(edited),
+                    )
+                    return
+        print("  no source file has an MPI call to edit")
 
     def scale(self, files: int, kind: str, make: Callable[[Path, int], Path]) -> None:
         print(f"growth from {files} to {files * 10} {kind}")
@@ -192,6 +214,12 @@ def main() -> None:
         help="a compilation database or its folder, in place of the default projects",
     )
     parser.add_argument(
+        "--root",
+        type=Path,
+        help="the folder of which a copy is edited (default: that of all the sources); "
+        "it must hold whatever they or their commands name by a relative path",
+    )
+    parser.add_argument(
         "--tidy-sample",
         type=int,
         default=10,
@@ -207,7 +235,7 @@ def main() -> None:
     )
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        scratch = Path(folder)
+        scratch = Path(folder).resolve()
         benchmark = Benchmark(arguments, scratch)
         for build in arguments.builds or []:
             database = build / "compile_commands.json" if build.is_dir() else build
@@ -218,9 +246,7 @@ def main() -> None:
             "SUNDIALS examples", projects.packaged_examples(scratch / "examples")
         )
         generated = projects.generate(scratch / "generated", arguments.files)
-        benchmark.compare(
-            "generated project", generated, generated.with_name("part0.c")
-        )
+        benchmark.compare("generated project", generated)
         benchmark.scale(
             arguments.files, "generated files of 500 lines", projects.generate
         )

@@ -7,50 +7,16 @@ import argparse
 import json
 import random
 import re
-import shutil
-import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable
 from pathlib import Path
 
-# Latin-1 keeps every byte of a source as it is.
-ENCODING = "latin-1"
-CALL = re.compile(r"\b(\w*MPI_)([A-Z][a-z]\w*)\s*\(")
+from scratch import Call, Copy
+
 TAGGED = {"Send", "Ssend", "Isend", "Issend", "Recv", "Irecv", "Sendrecv"}
 COLLECTIVES = {"Barrier", "Bcast", "Reduce", "Allreduce", "Gather", "Allgather"}
 OTHER_TYPE = {"MPI_INT": "MPI_DOUBLE", "MPI_DOUBLE": "MPI_INT"}
-
-
-@dataclass
-class Call:
-    file: Path
-    begin: int
-    end: int
-    # Projects wrap calls under such names as hypre_MPI_Send.
-    prefix: str
-    name: str
-    arguments: list[str]
-
-    def spelt(self, index: int = 0, argument: str | None = None) -> str:
-        arguments = self.arguments.copy()
-        arguments[index] = argument or arguments[index]
-        return f"{self.prefix}{self.name}({','.join(arguments)})"
-
-
-def calls_in(file: Path) -> Iterator[Call]:
-    text = file.read_bytes().decode(ENCODING)
-    for found in CALL.finditer(text):
-        depth, start, arguments = 1, found.end(), []
-        for mark in re.compile(r"[(),]").finditer(text, start):
-            depth += {"(": 1, ")": -1, ",": 0}[mark[0]]
-            if depth == 0 or (depth == 1 and mark[0] == ","):
-                arguments.append(text[start : mark.start()])
-                start = mark.end()
-            if depth == 0:
-                yield Call(file, found.start(), start, found[1], found[2], arguments)
-                break
 
 
 def deleting(names: str) -> Callable[[Call], str | None]:
@@ -94,37 +60,14 @@ DEFECTS: dict[str, Callable[[Call], str | None]] = {
 }
 
 
-class Copy:
-    """The project and its compilation database, in a scratch folder."""
-
-    def __init__(self, root: Path, build: Path, scratch: Path, mpilint: str) -> None:
-        self.root = scratch / root.name
-        shutil.copytree(
-            root, self.root, symlinks=True, ignore=shutil.ignore_patterns(".git", "*.o")
-        )
-        old, new = (json.dumps(str(each))[1:-1] for each in (root, self.root))
-        text = (build / "compile_commands.json").read_text().replace(old, new)
-        (scratch / "compile_commands.json").write_text(text)
-        files = {
-            Path(each["directory"], each["file"]).resolve() for each in json.loads(text)
-        }
-        self.sources = sorted(each for each in files if each.is_relative_to(self.root))
-        self.mpilint = mpilint
-        self.options = ["-p", str(scratch), f"--cache-dir={scratch}/cache"]
-
-    def run(self, *words: str) -> str:
-        command = [self.mpilint, *words, *self.options]
-        done = subprocess.run(command, cwd=self.root, capture_output=True, check=False)
-        return done.stdout.decode(errors="replace")
-
-    def check(self) -> tuple[set[tuple[str, str, int]], int]:
-        """The findings, and the number of files that failed."""
-        output = self.run("check", "--format=json")
-        if not output:
-            sys.exit("mpilint cannot check this project")
-        report = json.loads(output)
-        places = {(f["rule"], f["file"], f["line"]) for f in report["findings"]}
-        return places, len(report["failures"])
+def check(copy: Copy) -> tuple[set[tuple[str, str, int]], int]:
+    """The findings, and the number of files that failed."""
+    output = copy.run("check", "--format=json")
+    if not output:
+        sys.exit("mpilint cannot check this project")
+    report = json.loads(output)
+    places = {(f["rule"], f["file"], f["line"]) for f in report["findings"]}
+    return places, len(report["failures"])
 
 
 def main() -> int:
@@ -138,32 +81,30 @@ def main() -> int:
     arguments = parser.parse_args()
 
     with tempfile.TemporaryDirectory() as name:
-        scratch = Path(name).resolve()
         copy = Copy(
-            arguments.root.resolve(), arguments.build, scratch, arguments.mpilint
+            arguments.root.resolve(),
+            arguments.build / "compile_commands.json",
+            Path(name).resolve(),
+            arguments.mpilint,
         )
-        known, failures = copy.check()
-        calls = [call for file in copy.sources for call in calls_in(file)]
+        known, failures = check(copy)
+        calls = copy.calls()
         random.Random(arguments.seed).shuffle(calls)
         for defect in arguments.defect or DEFECTS:
             planted = noticed = 0
             for call in calls:
                 if planted == arguments.count or not (new := DEFECTS[defect](call)):
                     continue
-                original = call.file.read_bytes()
-                facts = copy.run("facts", str(call.file))
-                before, after = original[: call.begin], original[call.end :]
-                call.file.write_bytes(before + new.encode(ENCODING) + after)
-                # A comment, or code that is not compiled, leaves the facts alone.
-                if copy.run("facts", str(call.file)) != facts:
-                    found, failed = copy.check()
-                    planted += failed <= failures
-                    noticed += failed <= failures and not found <= known
-                    if failed <= failures and found <= known:
-                        line = before.count(b"\n") + 1
-                        place = call.file.relative_to(copy.root)
-                        print(f"{place}:{line}: missed: {defect}", flush=True)
-                call.file.write_bytes(original)
+                with copy.replacing(call, new) as changed:
+                    if not changed:
+                        continue
+                    found, failed = check(copy)
+                planted += failed <= failures
+                noticed += failed <= failures and not found <= known
+                if failed <= failures and found <= known:
+                    line = call.file.read_bytes().count(b"\n", 0, call.begin) + 1
+                    place = call.file.relative_to(copy.root)
+                    print(f"{place}:{line}: missed: {defect}", flush=True)
             print(f"{defect}: {noticed} of {planted} noticed", flush=True)
     return 0
 
