@@ -7,7 +7,7 @@ namespace {
 
 constexpr Row<Holder> Holders[] = {
     {Holder::Vector, "vector"},
-    {Holder::Sequence, "deque list"},
+    {Holder::Sequence, "deque list queue"},
     {Holder::Map, "map unordered_map"},
     {Holder::Array, "array"},
     {Holder::Iterator,
@@ -34,13 +34,13 @@ constexpr Row<Method> OfContainers[] = {
     {Method::Size, "size"},
     {Method::Empty, "empty"},
     {Method::Inspect, "capacity count contains"},
-    {Method::Append, "push_back emplace_back"},
+    {Method::Append, "push_back emplace_back push"},
     {Method::Prepend, "push_front emplace_front"},
     {Method::Fill, "fill assign"},
     {Method::Resize, "resize"},
     {Method::Clear, "clear"},
     {Method::DropLast, "pop_back"},
-    {Method::Erase, "erase pop_front"},
+    {Method::Erase, "erase pop_front pop"},
     {Method::Reserve, "reserve shrink_to_fit"},
 };
 

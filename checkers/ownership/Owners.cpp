@@ -361,6 +361,9 @@ const Function *Owners::forgetfulTwinOf(Symbol Field, const Function &Creator,
   Creators.insert(&Creator);
   Functions Teardowns = Releasers;
   Teardowns.set_subtract(Creators);
+  Teardowns.remove_if([&](const Function *Each) {
+    return !Discard.contains(Each) && reaches(*Each, Creator);
+  });
   Discard.set_subtract(Creators);
   if (Teardowns.empty() || !set_is_subset(Teardowns, Discard))
     return nullptr;

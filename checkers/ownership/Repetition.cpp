@@ -38,6 +38,25 @@ static ExprId objectOf(const Stmt &Call) {
   return UnknownExpr;
 }
 
+/// The blocks of `if (!done) { done = 1; ... }` for a global, which is also how
+/// C++ sets up a function's static object.
+static BitVector blocksDoneOnce(const Function &In) {
+  BitVector Once(In.Blocks.size());
+  for (const Block &Part : In.Blocks) {
+    const Expr &Test = In[Part.Value], &Flag = In[In[Test.Left].Left];
+    if (Part.Exit != ExitKind::Branch || Test.Op != Operator::Not ||
+        Flag.Kind != ExprKind::Global)
+      continue;
+    BlockId Then = Part.Successors[0];
+    Once[Then] = any_of(In.Blocks[Then].Statements, [&](const Stmt &Step) {
+      return In[Step.Target].Kind == ExprKind::Global &&
+             In[Step.Target].Name == Flag.Name &&
+             In[Step.Value].Kind == ExprKind::Integer && In[Step.Value].Value;
+    });
+  }
+  return Once;
+}
+
 DenseMap<const Function *, Repetition> findRepetition(const Database &Linked) {
   DenseMap<const Function *, Repetition> Found;
   for (const Function *Caller : reverse(Linked.functions())) {
@@ -55,6 +74,7 @@ DenseMap<const Function *, Repetition> findRepetition(const Database &Linked) {
       continue;
     Repetition Own = Entry;
     BitVector InLoop = blocksInLoops(*Caller);
+    BitVector DoneOnce = blocksDoneOnce(*Caller);
     for (auto [Id, Each] : enumerate(Caller->Blocks))
       for (const Stmt &S : Each.Statements)
         if (S.Kind == StmtKind::Call && S.From == Origin::Program)
@@ -63,6 +83,9 @@ DenseMap<const Function *, Repetition> findRepetition(const Database &Linked) {
             Repetition Here = repeats(*Caller, InLoop, Id, objectOf(S))
                                   ? Repetition::Repeats
                                   : Own;
+            // Other code may clear the flag.
+            if (DoneOnce.test(Id))
+              Here = std::min(Here, Repetition::Unknown);
             auto [Known, IsFirst] = Found.try_emplace(Callee, Here);
             if (!IsFirst)
               Known->second =

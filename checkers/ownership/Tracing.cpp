@@ -55,6 +55,28 @@ private:
   const Stmt &Call;
 };
 
+/// `p[-1]`, where an allocator keeps what it knows of the block at p.
+bool isHeader(const Function &In, const Expr &Address) {
+  return Address.Kind == ExprKind::Index &&
+         In[Address.Right].Kind == ExprKind::Integer &&
+         In[Address.Right].Value < 0;
+}
+
+/// The block from whose header the pointer was read, or else the pointer.
+ExprId blockBehind(const Function &In, ExprId Pointer) {
+  if (In[Pointer].Kind != ExprKind::Load)
+    return Pointer;
+  const Expr *Place = &In[In[Pointer].Left];
+  if (Place->Kind == ExprKind::Local)
+    for (const Block &Part : In.Blocks)
+      for (const Stmt &Step : Part.Statements)
+        if (const Expr &Target = In[Step.Target], &Read = In[Step.Value];
+            Target.Kind == ExprKind::Local && Target.Value == Place->Value &&
+            Read.Kind == ExprKind::Load && isHeader(In, In[Read.Left]))
+          return In[Read.Left].Left;
+  return isHeader(In, *Place) ? Place->Left : Pointer;
+}
+
 class GraphBuilder {
 public:
   GraphBuilder(Flows &All, FunctionFlow &Flow)
@@ -184,6 +206,9 @@ private:
   void statement(const Stmt &S) {
     switch (S.Kind) {
     case StmtKind::Store:
+      if (!S.Assigns && isHeader(In, In[S.Target]) &&
+          (Graph.marksOf(objectAt(Values[S.Target])) & Allocated))
+        return;
       touch(S.Target);
       if (const Expr &Source = In[In[S.Value].Left];
           In[S.Value].Kind == ExprKind::Load &&
@@ -193,7 +218,8 @@ private:
     case StmtKind::Allocate:
       return Graph.mark(Graph.pointee(objectAt(Values[S.Target])), Allocated);
     case StmtKind::Deallocate:
-      return deallocate(objectAt(Values[S.Arguments[0].Value]));
+      return deallocate(
+          objectAt(Values[blockBehind(In, S.Arguments[0].Value)]));
     case StmtKind::Call:
       Call = &S;
       Result = S.Target ? objectAt(Values[S.Target]) : NoNode;

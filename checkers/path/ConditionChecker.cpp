@@ -336,7 +336,7 @@ void ConditionChecker::checkBranchCondition(const Stmt *Condition,
     assumeUnwrittenStatics(Path, Value);
   if (Guards)
     assumeUsersAreCounted(Path, *Test);
-  if (has(Guarded, Activity::Releases))
+  if (has(Guarded, Activity::Releases | Activity::Jumps))
     weighCount(Path, *Test);
   weighCommit(Path, *Test, Guarded);
   if (startsOverList(Path, *Test))

@@ -5,6 +5,7 @@
 #include "checkers/path/IgnoredArguments.h"
 #include "checkers/path/Lifecycle.h"
 #include "checkers/path/Reporter.h"
+#include "checkers/path/Requests.h"
 #include "checkers/path/Windows.h"
 
 #include "clang/AST/ParentMap.h"
@@ -122,6 +123,17 @@ bool checkRelease(PathState &Path, const CallSite &Call, const Effect &Release,
   return false;
 }
 
+/// So it may be the very index that a wait has given.
+bool hasVariableIndex(const Expr *Address) {
+  bool Found = false;
+  forEachStmt(Address, [&](const Stmt &Part) {
+    const auto *Index = dyn_cast_or_null<VarDecl>(namedBy(Part));
+    Found |= Index && Index->getType()->isIntegerType() &&
+             !Index->getType().isConstQualified();
+  });
+  return Found;
+}
+
 void release(PathState &Path, const CallSite &Call, const Effect &Release) {
   const MemRegion *Place = Call.placeOf(Path, Release.On);
   SVal Value = Call.valueOf(Path, Release.On);
@@ -129,7 +141,9 @@ void release(PathState &Path, const CallSite &Call, const Effect &Release) {
                                       : Place != nullptr;
   if (!Release.Always || Release.Array || !Direct || !Release.Kind)
     return forgetArgument(Path, Call, Release.On.Argument);
-  if (!checkRelease(Path, Call, Release, Value, Place))
+  if ((Place && !hasVariableIndex(Call.argument(Release.On.Argument)) &&
+       doubtFirstRequest(Path, Place)) ||
+      !checkRelease(Path, Call, Release, Value, Place))
     return;
 
   const Handle *Known = Path.find(Value);

@@ -1,6 +1,8 @@
 // The Wait and Test families. Where MPI may complete any of several requests,
 // the path assumes that the first active one completes.
 
+#include "checkers/path/Requests.h"
+
 #include "checkers/path/CallSite.h"
 #include "checkers/path/Reporter.h"
 
@@ -42,12 +44,8 @@ void complete(PathState &Path, const CallSite &Call, const MemRegion *Place,
   if (Record.State == Handle::Freed)
     Path.session().Reports.useAfterFree(Path, Call, Argument, Record,
                                         /*Frees=*/false);
-  // The program knows that it was another that completed.
-  if (Record.State == Handle::Null && wasAssumedFirst(Path, Record) &&
-      !Call.parameter(Operand::Count))
-    Path.forgetHomes([&](const MemRegion *Other, const Home &) {
-      return arrayOf(Other) == arrayOf(Place);
-    });
+  if (!Call.parameter(Operand::Count))
+    doubtFirstRequest(Path, Place);
   if (Record.State != Handle::Live)
     return;
   if (Record.Persistent) {
@@ -65,6 +63,15 @@ void complete(PathState &Path, const CallSite &Call, const MemRegion *Place,
 }
 
 } // namespace
+
+bool doubtFirstRequest(PathState &Path, const MemRegion *Place) {
+  const Handle *Known = Path.find(Path.read(Place));
+  return Known && Known->State == Handle::Null &&
+         wasAssumedFirst(Path, *Known) &&
+         Path.forgetHomes([&](const MemRegion *Other, const Home &) {
+           return arrayOf(Other) == arrayOf(Place);
+         });
+}
 
 Continuations completeRequests(PathState Path, const CallSite &Call,
                                const link::Effect &Completion) {

@@ -261,6 +261,12 @@ void weighCount(PathState &Path, const Expr &Condition) {
   const IfStmt *If = ifOf(Path, Condition);
   if (!If || !Path.ownsAny())
     return;
+  // `if (a + b == 0) return` guards what follows it.
+  const Stmt *Guarded = If->getThen();
+  if (SymbolRef Value = Path.valueOf(Condition).getAsSymbol();
+      Value && isBeyondSolver(Value) &&
+      has(Path.session().Code.activityOf(Guarded), Activity::Jumps))
+    Guarded = Path.frame()->getParentMap().getParent(If);
   llvm::SmallPtrSet<const Decl *, 4> Tested;
   forEachStmt(&Condition, [&](const Stmt &Part) {
     if (const ValueDecl *Named = integerNamedBy(Part))
@@ -276,7 +282,7 @@ void weighCount(PathState &Path, const Expr &Condition) {
       Indices.insert(Element->getIdx()->IgnoreParenImpCasts());
     Counts |= !Indices.contains(&Part) && Tested.contains(integerNamedBy(Part));
   };
-  forEachStmt(If->getThen(), [&](const Stmt &Part) {
+  forEachStmt(Guarded, [&](const Stmt &Part) {
     if (const auto *For = dyn_cast<ForStmt>(&Part))
       forEachStmt(For->getCond(), Look);
     else if (has(Path.session().Code.ownActivityOf(Part), Activity::Releases))
@@ -284,7 +290,7 @@ void weighCount(PathState &Path, const Expr &Condition) {
   });
   if (!Counts)
     return;
-  Reach Released = mentionedBy(Path, If->getThen(), Activity::Releases);
+  Reach Released = mentionedBy(Path, Guarded, Activity::Releases);
   for (auto [Symbol, Record] : Path.handles())
     if (Record.Repeats && Released.Symbols.contains(Symbol))
       Path.giveUp(Symbol);

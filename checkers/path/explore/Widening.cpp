@@ -357,6 +357,9 @@ bool singlesOutPass(const Step &Taken, const Loop &Shape) {
       Taken.What !=
           (Test->getOpcode() == BO_EQ ? Step::AssumesTrue : Step::AssumesFalse))
     return false;
+  // `row == first[owner]` holds again once the owner has moved on.
+  if (advances(Test->getLHS(), Shape) && advances(Test->getRHS(), Shape))
+    return false;
   auto IsDistinctInEachPass = [&](const Expr *Side, const Expr *Other) {
     const auto *Operation = dyn_cast<BinaryOperator>(Side->IgnoreParenCasts());
     // `rank == (i + 1) % size` goes round once, and `i % period == 0` often.

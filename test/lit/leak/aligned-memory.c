@@ -1,4 +1,4 @@
-// Memory from posix_memalign is as new as that from malloc.
+// Aligned memory is as new as that from malloc.
 // RUN: %exits 1 mpilint check %s -- %mpi_flags | %findings %s
 #include <mpi.h>
 #include <stdlib.h>
@@ -24,6 +24,32 @@ void listen(int *values, int peers, MPI_Comm comm) {
     MPI_Irecv(values + peer, 1, MPI_INT, peer, 0, comm, &requests[peer]);
   MPI_Waitall(peers, requests, MPI_STATUSES_IGNORE);
   free(requests);
+}
+
+// This allocator keeps malloc's own pointer just before the block.
+static void *allocate_by_hand(size_t bytes) {
+  char *raw = malloc(bytes + 80), *block = raw + 80 - (size_t)raw % 64;
+  ((char **)block)[-1] = raw;
+  ((size_t *)block)[-2] = bytes;
+  return block;
+}
+
+static void free_by_hand(void *block) {
+  char *raw = ((char **)block)[-1];
+  free(raw);
+}
+
+void exchange(int *values, int peers, MPI_Comm comm) {
+  MPI_Request *sends = allocate_by_hand(peers * sizeof *sends);
+  MPI_Request *receives = allocate_by_hand(peers * sizeof *receives);
+  for (int peer = 0; peer < peers; peer++) {
+    MPI_Irecv(values + 1 + peer, 1, MPI_INT, peer, 1, comm, &receives[peer]);
+    // CHECK: :[[@LINE+1]]:5: warning: request 'sends[peer]' is never completed
+    MPI_Isend(values, 1, MPI_INT, peer, 1, comm, &sends[peer]);
+  }
+  MPI_Waitall(peers, receives, MPI_STATUSES_IGNORE);
+  free_by_hand(receives);
+  free_by_hand(sends);
 }
 
 void describe(int empty) {

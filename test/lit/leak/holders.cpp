@@ -11,6 +11,7 @@
 #include <memory>
 #include <mpi.h>
 #include <optional>
+#include <queue>
 #include <thread>
 #include <tuple>
 #include <vector>
@@ -53,6 +54,16 @@ void shared_deleters() {
     delete comm;
   });
   MPI_Comm_dup(MPI_COMM_WORLD, owning.get());
+}
+
+void queues() {
+  std::queue<MPI_Comm> lost, drained;
+  // CHECK: :[[@LINE+1]]:{{.*}} warning: {{.*}}communicator {{.*}}is never freed [mpilint-handle-leak]
+  lost.push(copy());
+  drained.push(copy());
+  lost.pop();
+  for (; !drained.empty(); drained.pop())
+    MPI_Comm_free(&drained.front());
 }
 
 void optionals(bool wanted) {
