@@ -203,6 +203,13 @@ ExprId arrayOf(const Function &In, ExprId Address) {
   return In[Address].Kind == ExprKind::Index ? In[Address].Left : Address;
 }
 
+const Variable *localAt(const Function &In, ExprId Place) {
+  while (In[Place].Kind == ExprKind::Index || In[Place].Kind == ExprKind::Load)
+    Place = In[Place].Left;
+  return In[Place].Kind == ExprKind::Local ? &In.Locals[In[Place].Value]
+                                           : nullptr;
+}
+
 ArrayRef<Event> eventsAt(const FunctionFlow &Flow, BlockId Block,
                          const Stmt &Step) {
   auto Found = std::ranges::equal_range(

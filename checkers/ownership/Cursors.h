@@ -16,6 +16,9 @@ facts::ExprId addressOf(const Event &Each);
 /// The pointer or array of which the address is an element, or else itself.
 facts::ExprId arrayOf(const facts::Function &In, facts::ExprId Address);
 
+/// The local that is the place, or that is or points to its array.
+const facts::Variable *localAt(const facts::Function &In, facts::ExprId Place);
+
 /// The events of one statement.
 llvm::ArrayRef<Event> eventsAt(const FunctionFlow &Flow, facts::BlockId Block,
                                const facts::Stmt &Step);

@@ -1,6 +1,7 @@
 #include "checkers/ownership/IdleCreations.h"
 
 #include "checkers/model/Communication.h"
+#include "checkers/ownership/Cursors.h"
 
 using namespace llvm;
 using namespace mpilint::facts;
@@ -23,24 +24,16 @@ bool isPredefinedType(const Expr *Value) {
          model::findDatatype(Value->Name.text());
 }
 
-/// The local that is, or points to, the array in which the place lies.
-std::optional<int64_t> variableOf(const Function &In, ExprId Place) {
-  while (In[Place].Kind == ExprKind::Index || In[Place].Kind == ExprKind::Load)
-    Place = In[Place].Left;
-  return In[Place].Kind == ExprKind::Local ? std::optional(In[Place].Value)
-                                           : std::nullopt;
-}
-
 /// Every datatype that its first argument may be is made here, of predefined
 /// ones.
 bool decodesPlainType(Flows &All, const FunctionFlow &Flow,
                       const Event &Parts) {
   const Function &In = *Flow.Definition;
-  auto Whole = variableOf(In, Parts.Call->Arguments[0].Value);
+  const Variable *Whole = localAt(In, Parts.Call->Arguments[0].Value);
   bool IsMadeHere = false;
   for (const Event &Each : Flow.Events) {
     if (Each.Did.Does != Action::Creates || Each.Did.On.Argument < 0 ||
-        variableOf(In, Each.Call->Arguments[Each.Did.On.Argument].Value) !=
+        localAt(In, Each.Call->Arguments[Each.Did.On.Argument].Value) !=
             Whole)
       continue;
     const model::Call *Mpi = All.Linked.targetsOf(In, *Each.Call).Mpi;
@@ -54,13 +47,13 @@ bool decodesPlainType(Flows &All, const FunctionFlow &Flow,
 
 /// As `assert(parts[0] == MPI_INT)` does.
 bool expectsPredefinedPart(const Function &In, const Event &Parts) {
-  auto Array =
-      variableOf(In, Parts.Call->Arguments[Parts.Did.On.Argument].Value);
+  const Variable *Array =
+      localAt(In, Parts.Call->Arguments[Parts.Did.On.Argument].Value);
   return Array && any_of(In.Expressions, [&](const Expr &Each) {
            return (Each.Op == Operator::Equal ||
                    Each.Op == Operator::NotEqual) &&
                   isPredefinedType(&In[Each.Right]) &&
-                  variableOf(In, Each.Left) == Array;
+                  localAt(In, Each.Left) == Array;
          });
 }
 

@@ -37,13 +37,6 @@ ExprId placeOf(const Function &In, const Event &Creation) {
   return Place;
 }
 
-const Variable *localAt(const Function &In, ExprId Place) {
-  while (In[Place].Kind == ExprKind::Index || In[Place].Kind == ExprKind::Load)
-    Place = In[Place].Left;
-  return In[Place].Kind == ExprKind::Local ? &In.Locals[In[Place].Value]
-                                           : nullptr;
-}
-
 /// The block itself, or the last one before the loops around it.
 BlockId outsideLoops(const Outline &Shape, BlockId At) {
   while (Shape.LoopOf[At] != NoBlock && Shape.Dominator[At] != NoBlock)
