@@ -120,6 +120,7 @@ Value Rank::derive(const RankCall &Call, uint32_t Parent, const Meeting *All) {
   if (!llvm::is_contained(New->Members, Number))
     return Null;
   New->Creation = &Call.Step;
+  New->MadeApart = !Call.Means.Gathers;
   Atom Handle = Atom::handle(
       Kind::Communicator, Shared.World.derive(Parent, Number, std::move(*New)));
   noteHandle(Call, Call.Means.find(Operand::NewCommunicator), Handle);

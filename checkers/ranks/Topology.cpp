@@ -44,7 +44,7 @@ Topology::Topology(int Size) : Communicators(SelfId + 1 + Size) {
 }
 
 uint32_t Topology::derive(uint32_t Parent, int Rank, Communicator New) {
-  Family &Kin = Families[{Parent, New.Members}];
+  Family &Kin = Families[{Parent, New.Members, New.MadeApart}];
   size_t Turn = Kin.MadeBy[Rank]++;
   if (Turn == Kin.Children.size()) {
     Kin.Children.push_back(Communicators.size());

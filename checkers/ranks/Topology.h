@@ -24,6 +24,8 @@ struct Communicator {
   bool ChildrenUncounted = false;
   /// Of an intercommunicator, how many of the members are its first group.
   size_t FirstGroup = 0;
+  /// Only its own members made it, in no order with the parent's collectives.
+  bool MadeApart = false;
 
   int64_t size() const { return Members.size(); }
   /// The group that a member is in, and the one that it sends to.
@@ -63,7 +65,7 @@ private:
     std::vector<uint32_t> Children;
     std::map<int, size_t> MadeBy;
   };
-  std::map<std::pair<uint32_t, Numbers>, Family> Families;
+  std::map<std::tuple<uint32_t, Numbers, bool>, Family> Families;
 };
 
 /// Fills in the zeros so that the extents are as even as they can be, and their
