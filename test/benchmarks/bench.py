@@ -16,7 +16,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -26,6 +26,8 @@ from scratch import Copy, sources_in
 STOCK_CHECKS = "{Checks: '-*,mpi-*,clang-analyzer-optin.mpi.MPI-Checker'}"
 MEANINGFUL_FLAG = re.compile(r"-([IDUO]|std=|isystem|include|iquote|pthread|fopenmp$)")
 FLAGS_WITH_VALUE = ("-I", "-D", "-U", "-isystem", "-include", "-iquote")
+# Files differ in cost, and so do runs of a few seconds.
+EDITS = 5
 
 
 @dataclass(frozen=True)
@@ -156,7 +158,16 @@ class Benchmark:
         )
         warm = self.check(copy.database, copy.cache)
         row("mpilint, nothing changed", warm.cpu, f"{warm.cpu / cold.cpu:.1%} of cold")
-        self.edit(copy, cold)
+        edits = sorted(
+            itertools.islice(self.edits(copy), EDITS), key=lambda each: each[1].cpu
+        )
+        for file, edited in edits:
+            row(
+                "mpilint, one file edited",
+                edited.cpu,
+                f"{edited.cpu / cold.cpu:.1%} of cold, {file.name}, "
+                + parse_counts(edited),
+            )
 
     def copy(self, database: Path) -> Copy:
         folders = [each.parent for each in sources_in(database)]
@@ -166,22 +177,14 @@ class Benchmark:
         folder = Path(tempfile.mkdtemp(dir=self.scratch))
         return Copy(root, database, folder, self.mpilint)
 
-    def edit(self, copy: Copy, cold: Cost) -> None:
-        """Adds a statement before one MPI call, which a seed chooses."""
+    def edits(self, copy: Copy) -> Iterator[tuple[Path, Cost]]:
+        """Adds a statement before one MPI call at a time, in a seeded order."""
         calls = copy.calls()
         for call in random.Random(1).sample(calls, len(calls)):
             with copy.replacing(call, f"({{ int added = 1; {call.spelt()}; }})") as new:
                 # What looks like a call may be a declaration.
                 if new and copy.run("facts", str(call.file)):
-                    edited = self.check(copy.database, copy.cache)
-                    row(
-                        "mpilint, one file edited",
-                        edited.cpu,
-                        f"{edited.cpu / cold.cpu:.1%} of cold, {call.file.name}, "
-                        + parse_counts(edited),
-                    )
-                    return
-        print("  no source file has an MPI call to edit")
+                    yield call.file, self.check(copy.database, copy.cache)
 
     def scale(self, files: int, kind: str, make: Callable[[Path, int], Path]) -> None:
         print(f"growth from {files} to {files * 10} {kind}")

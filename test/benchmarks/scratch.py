@@ -85,5 +85,7 @@ class Copy:
         facts = self.run("facts", str(call.file))
         before, after = original[: call.begin], original[call.end :]
         call.file.write_bytes(before + text.encode(ENCODING) + after)
-        yield self.run("facts", str(call.file)) != facts
-        call.file.write_bytes(original)
+        try:
+            yield self.run("facts", str(call.file)) != facts
+        finally:
+            call.file.write_bytes(original)
