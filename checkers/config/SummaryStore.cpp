@@ -2,6 +2,8 @@
 
 #include "checkers/config/Listings.h"
 
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/xxhash.h"
 
@@ -40,7 +42,7 @@ namespace {
 struct Node {
   std::set<size_t> Units;
   /// The functions that its summary may rest on.
-  std::set<Symbol> Needs;
+  SmallSetVector<Symbol, 8> Needs;
   const link::CallEffects *Effects = nullptr;
   bool Ambiguous = false;
 };
@@ -70,9 +72,9 @@ private:
 
 static std::string nameOf(Symbol Id) { return hashContents(Id.text()); }
 
-static std::map<Symbol, Node> callGraph(ArrayRef<facts::Unit> Units,
-                                        ArrayRef<ownership::UnitPlan> Plans) {
-  std::map<Symbol, Node> Nodes;
+static MapVector<Symbol, Node> callGraph(ArrayRef<facts::Unit> Units,
+                                         ArrayRef<ownership::UnitPlan> Plans) {
+  MapVector<Symbol, Node> Nodes;
   for (auto [Index, Unit] : enumerate(Units))
     for (const facts::Function &Each : Unit.Functions) {
       Node &Entry = Nodes[Each.Id];
@@ -152,7 +154,7 @@ std::string encodeSummaries(ArrayRef<facts::Unit> Units,
   raw_string_ostream Out(Body);
   Out.SetBuffered();
   Out << json::Value(std::move(Header)) << '\n' << SearchLines;
-  std::map<Symbol, Node> Nodes = callGraph(Units, Plans);
+  MapVector<Symbol, Node> Nodes = callGraph(Units, Plans);
   for (const auto &[Id, Entry] : Nodes) {
     Out << nameOf(Id) << ' ';
     json::OStream Line(Out);

@@ -79,6 +79,17 @@ const facts::Expr *exitStatus(const Function &Code, const Block &Part) {
   return &Code[Part.Statements.back().Arguments[0].Value];
 }
 
+/// Whether it can fail or finalize, but for what its own callees do.
+bool mayEnd(const Function &Code) {
+  return Code.Kind == facts::FunctionKind::Main ||
+         llvm::any_of(Code.Blocks, [](const Block &Part) {
+           return Part.Exit == ExitKind::Throw || Part.Exit == ExitKind::Stop ||
+                  llvm::any_of(Part.Statements, [](const facts::Stmt &Step) {
+                    return Step.From == facts::Origin::Mpi;
+                  });
+         });
+}
+
 } // namespace
 
 bool reaches(const Function &In, BlockId From, BlockId To,
@@ -138,6 +149,11 @@ llvm::SmallVector<BlockId> Outline::guardsOf(const Function &Code,
 
 Outlines::Outlines(const Database &Linked) : Linked(Linked) {
   for (const Function *Code : Linked.functions()) {
+    if (!mayEnd(*Code) &&
+        llvm::none_of(Linked.calleesOf(*Code), [&](const Function *Callee) {
+          return Failing.contains(Callee) || Finalizing.contains(Callee);
+        }))
+      continue;
     if (llvm::any_of(Code->Blocks, [&](const Block &Part) {
           return calls(*Code, Part, Finalizing, model::Lifecycle::Finalizes);
         }))
