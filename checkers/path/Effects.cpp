@@ -219,13 +219,13 @@ void judgeMembership(const PathState &Path, const CallSite &Call,
       Record.Unsure = Handle::OnlySurplusRanks;
     return;
   }
-  // A colour is never negative, and the undefined one always is.
+  // The undefined colour is far below zero, and -1 only stands for "not found".
   SVal Value = Call.arguments()[*Color];
   std::optional<int64_t> Number = Path.integerOf(Value);
   SymbolRef Symbol = Value.getAsSymbol();
   bool Computed = Symbol && (!isa<SymbolData>(Symbol) ||
                              Path.session().Current->Ranks.contains(Symbol));
-  if (Number && *Number < 0) {
+  if (Number && *Number < -1) {
     Record.State = Handle::Null;
     Record.Owned = false;
   } else if (!mentionsUndefined(Path)) {

@@ -107,6 +107,8 @@ private:
   const KeptCommunicators &Kept;
   llvm::MapVector<Symbol, Entry> Homes;
   llvm::DenseSet<Symbol> SharedRecords;
+  /// The project gives MPI_COMM_SELF to its own functions.
+  bool HasLoneObjects = false;
 };
 
 } // namespace mpilint::ranks

@@ -68,6 +68,7 @@ void HomeEvidence::learn(Divergence &From) {
 
 void HomeEvidence::conclude(const link::Database &Linked) {
   llvm::DenseMap<Symbol, llvm::SmallVector<const facts::Stmt *, 2>> Writers;
+  const Symbol Self(model::SelfCommunicator);
   for (const facts::Function *In : Linked.functions())
     for (const facts::Block &Part : In->Blocks)
       for (const facts::Stmt &Step : Part.Statements) {
@@ -84,9 +85,12 @@ void HomeEvidence::conclude(const link::Database &Linked) {
         if (Stored.Kind != ExprKind::Integer &&
             Stored.Kind != ExprKind::Constant && !Copies)
           Note(Step.Target);
-        for (const facts::Argument &Given : Step.Arguments)
+        for (const facts::Argument &Given : Step.Arguments) {
           if (!Given.ReadOnly)
             Note(Given.Value);
+          HasLoneObjects |= (*In)[Given.Value].Name == Self &&
+                            Step.From == facts::Origin::Program;
+        }
       }
 
   for (bool Changed = true; std::exchange(Changed, false);)
@@ -138,6 +142,10 @@ std::optional<Clue> HomeEvidence::resolve(const Clue &Given,
   bool Related =
       On.home() && (On.home() == Found.Among.home() ||
                     llvm::is_contained(Own->second.Communicators, On.home()));
+  // An object that another holds may be one rank's own, with the same field.
+  if (HasLoneObjects && On.Way && Found.Among.Way &&
+      On.Way->Steps.size() > Found.Among.Way->Steps.size())
+    Related = false;
   return Found.Among.Is != Scope::Self && (HoldsAll || Related)
              ? std::optional(Found)
              : std::nullopt;

@@ -4,6 +4,8 @@
 #include "checkers/path/Vectors.h"
 #include "checkers/path/explore/LoopOperands.h"
 
+#include "clang/AST/ParentMap.h"
+
 namespace mpilint::path {
 namespace {
 
@@ -347,6 +349,36 @@ void widen(PathState &Path, const Loop &Shape, bool SkipsPasses) {
     capCounter(Path, Shape);
 }
 
+/// As `first <= rank && rank < first + size` does, where each pass has its own
+/// first.
+bool findsRange(const Step &Taken, const Loop &Shape) {
+  auto Changes = [&](const Expr *Side) {
+    bool Found = false;
+    forEachStmt(Side, [&](const Stmt &Part) {
+      const ValueDecl *Named = namedBy(Part);
+      Found |= Named && (Shape.Declared.contains(Named) ||
+                         llvm::any_of(Shape.Writes, [&](const LoopWrite &Own) {
+                           return namedBy(*Own.Place->IgnoreParens()) == Named;
+                         }));
+    });
+    return Found;
+  };
+  auto SubjectOf = [&](const Expr *Side) -> const ValueDecl * {
+    const auto *Test = dyn_cast<BinaryOperator>(Side->IgnoreParenImpCasts());
+    if (!Test || !Test->isRelationalOp() ||
+        Changes(Test->getLHS()) == Changes(Test->getRHS()))
+      return nullptr;
+    return namedBy(*(Changes(Test->getLHS()) ? Test->getRHS() : Test->getLHS())
+                        ->IgnoreParenCasts());
+  };
+  const auto *Both = dyn_cast_or_null<BinaryOperator>(
+      Taken.What == Step::AssumesTrue
+          ? Taken.Frame->getParentMap().getParentIgnoreParenCasts(Taken.At)
+          : nullptr);
+  return Both && Both->getOpcode() == BO_LAnd && SubjectOf(Both->getLHS()) &&
+         SubjectOf(Both->getLHS()) == SubjectOf(Both->getRHS());
+}
+
 /// As `i == last` or `owner[i] == rank` do, it may hold in only one pass.
 bool singlesOutPass(const Step &Taken, const Loop &Shape) {
   const auto *Condition = dyn_cast_or_null<Expr>(Taken.At);
@@ -410,8 +442,9 @@ void markRepeating(PathState &Path, const ActiveLoop &Active) {
     const auto *Holder = dyn_cast_or_null<VarRegion>(Known.Origin->Destination);
     bool DiesWithPass =
         Holder && Active.Shape->Declared.contains(Holder->getDecl());
-    if (!DiesWithPass && (isMadeAfter(Known, Active, singlesOutPass) ||
-                          isPipelined(Known, Active)))
+    if (!DiesWithPass &&
+        (isMadeAfter(Known, Active, singlesOutPass) ||
+         isMadeAfter(Known, Active, findsRange) || isPipelined(Known, Active)))
       Path.giveUp(Symbol);
     else
       Path.update(Symbol, [](Handle &Record) { Record.Repeats = true; });
