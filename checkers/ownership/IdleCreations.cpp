@@ -33,8 +33,7 @@ bool decodesPlainType(Flows &All, const FunctionFlow &Flow,
   bool IsMadeHere = false;
   for (const Event &Each : Flow.Events) {
     if (Each.Did.Does != Action::Creates || Each.Did.On.Argument < 0 ||
-        localAt(In, Each.Call->Arguments[Each.Did.On.Argument].Value) !=
-            Whole)
+        localAt(In, Each.Call->Arguments[Each.Did.On.Argument].Value) != Whole)
       continue;
     const model::Call *Mpi = All.Linked.targetsOf(In, *Each.Call).Mpi;
     if (!Mpi ||
@@ -62,7 +61,10 @@ bool expectsPredefinedPart(const Function &In, const Event &Parts) {
 bool makesNothingToFree(Flows &All, const FunctionFlow &Flow,
                         const Event &Creation) {
   const Function &In = *Flow.Definition;
-  const model::Call *Mpi = All.Linked.targetsOf(In, *Creation.Call).Mpi;
+  Targets Callees = All.Linked.targetsOf(In, *Creation.Call);
+  const model::Call *Mpi = Callees.Definitions.size() == 1
+                               ? All.of(*Callees.Definitions[0]).Summary.Wraps
+                               : Callees.Mpi;
   if (!Mpi)
     return false;
   for (Operand Which : {Operand::Color, Operand::SplitType})

@@ -143,7 +143,7 @@ std::optional<Clue> HomeEvidence::resolve(const Clue &Given,
       On.home() && (On.home() == Found.Among.home() ||
                     llvm::is_contained(Own->second.Communicators, On.home()));
   // An object that another holds may be one rank's own, with the same field.
-  if (HasLoneObjects && On.Way && Found.Among.Way &&
+  if (HasLoneObjects && On.home() && On.home() == Found.Among.home() &&
       On.Way->Steps.size() > Found.Among.Way->Steps.size())
     Related = false;
   return Found.Among.Is != Scope::Self && (HoldsAll || Related)

@@ -435,6 +435,24 @@ bool isPipelined(const Handle &Record, const ActiveLoop &Active) {
          isMadeAfter(Record, Active, consultsTable);
 }
 
+/// As in `if (made != MPI_COMM_NULL) mine = made`: of the communicators that
+/// the passes make, a rank may be in only one.
+bool isKeptByMembers(const PathState &Path, SymbolRef Made,
+                     const Creation &Origin) {
+  const auto *Call = dyn_cast<CallExpr>(Origin.Call);
+  const model::Call *Mpi =
+      Call ? Path.session().Code.resolve(Call->getDirectCallee()).mpi()
+           : nullptr;
+  std::optional<unsigned> New =
+      Mpi ? Mpi->find(model::Role::Creates) : std::nullopt;
+  return New && Mpi->Parameters[*New].MayBeNull &&
+         llvm::any_of(Path.homes(), [&](const auto &Entry) {
+           return Entry.first != Origin.Destination &&
+                  symbolOf(Entry.second.Value) == Made &&
+                  !isa<ElementRegion>(Entry.first);
+         });
+}
+
 void markRepeating(PathState &Path, const ActiveLoop &Active) {
   for (auto [Symbol, Known] : Path.handles()) {
     if (!Known.Owned || !isMadeIn(Known, Active))
@@ -442,9 +460,10 @@ void markRepeating(PathState &Path, const ActiveLoop &Active) {
     const auto *Holder = dyn_cast_or_null<VarRegion>(Known.Origin->Destination);
     bool DiesWithPass =
         Holder && Active.Shape->Declared.contains(Holder->getDecl());
-    if (!DiesWithPass &&
-        (isMadeAfter(Known, Active, singlesOutPass) ||
-         isMadeAfter(Known, Active, findsRange) || isPipelined(Known, Active)))
+    if (isKeptByMembers(Path, Symbol, *Known.Origin) ||
+        (!DiesWithPass && (isMadeAfter(Known, Active, singlesOutPass) ||
+                           isMadeAfter(Known, Active, findsRange) ||
+                           isPipelined(Known, Active))))
       Path.giveUp(Symbol);
     else
       Path.update(Symbol, [](Handle &Record) { Record.Repeats = true; });

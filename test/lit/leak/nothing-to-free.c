@@ -99,3 +99,14 @@ void on_three_ranks(void) { ALL_BUT_THE_THIRD(3); }
 
 // CHECK: :[[@LINE+1]]:{{.*}} warning: info 'info' is not freed on every path
 void on_four_ranks(void) { ALL_BUT_THE_THIRD(4); }
+
+int wrapped_split(MPI_Comm comm, long color, long key, MPI_Comm *made) {
+  return MPI_Comm_split(comm, color, key, made);
+}
+
+void through_a_wrapper(MPI_Comm comm) {
+  MPI_Comm none, lost;
+  wrapped_split(comm, MPI_UNDEFINED, 0, &none);
+  // CHECK: :[[@LINE+1]]:3: warning: communicator 'lost' is never freed
+  wrapped_split(comm, 1, 0, &lost);
+}

@@ -15,6 +15,18 @@ void split_in_loop(MPI_Comm parent, int blocks, int stride) {
     MPI_Comm_free(&own);
 }
 
+void create_for_each_block(MPI_Comm parent, const MPI_Group *blocks, int count) {
+  MPI_Comm own = MPI_COMM_NULL;
+  for (int block = 0; block < count; block++) {
+    MPI_Comm made;
+    MPI_Comm_create(parent, blocks[block], &made);
+    if (made != MPI_COMM_NULL)
+      own = made;
+  }
+  if (own != MPI_COMM_NULL)
+    MPI_Comm_free(&own);
+}
+
 void split_in_window(MPI_Comm parent, int steps, int from, int to) {
   MPI_Comm own = MPI_COMM_NULL;
   for (int step = 0; step < steps; step++)
