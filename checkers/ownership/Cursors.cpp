@@ -253,6 +253,39 @@ std::vector<Refill> findRefills(Flows &All, const FunctionFlow &Flow,
   return Found;
 }
 
+std::vector<Refill> findPartialRefills(Flows &All, const FunctionFlow &Flow,
+                                       NodeId Elements) {
+  const Function &In = *Flow.Definition;
+  const Outline &Shape = All.shapeOf(In);
+  auto IsOnArray = [&](const Event &Each) {
+    return All.Graph.find(Each.Node) == Elements;
+  };
+  std::vector<Refill> Found;
+  for (const Event &Each : make_filter_range(Flow.Events, IsOnArray)) {
+    BlockId Header = Shape.LoopOf[Each.Block];
+    std::optional<Visit> At = visitOf(In, Each);
+    if (Each.Did.Does != Action::Creates || Header == NoBlock || Header == 0 ||
+        !At || At->Counters.size() > 1 ||
+        any_of(Flow.Events, [&](const Event &Other) {
+          return Other.Did.Does != Action::Creates && IsOnArray(Other) &&
+                 Shape.Loops.at(Header).test(Other.Block);
+        }))
+      continue;
+    BlockId Before = Shape.Dominator[Header];
+    int64_t Counter = At->Counters.front();
+    ArrayRef<Stmt> Steps = In.Blocks[Before].Statements;
+    if (ExprId Bound = boundAfter(In, Shape, Before, Counter);
+        Bound && !Steps.empty() && resets(In, Steps.back(), Counter))
+      Found.push_back({&Steps.back(),
+                       Counter,
+                       Bound,
+                       arrayOf(In, addressOf(Each)),
+                       /*Unconditional=*/false,
+                       {Each.Call}});
+  }
+  return Found;
+}
+
 std::optional<Tour> findTour(Flows &All, const FunctionFlow &Flow,
                              NodeId Elements,
                              function_ref<bool(Action)> Visits) {

@@ -41,6 +41,10 @@ facts::ExprId boundOf(const facts::Function &In, facts::BlockId Header);
 std::vector<Refill> findRefills(Flows &All, const FunctionFlow &Flow,
                                 NodeId Elements);
 
+/// Loops from 0 that only fill some elements: `if (n[i]) start(&array[i])`.
+std::vector<Refill> findPartialRefills(Flows &All, const FunctionFlow &Flow,
+                                       NodeId Elements);
+
 /// Code that is written out for each element, as in
 /// `if (left) { MPI_Wait(&array[k], ...); ++k; } if (right) { ... }`.
 struct Tour {

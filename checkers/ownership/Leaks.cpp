@@ -83,6 +83,11 @@ public:
         Known.isSealed(In) && !(Marks & (Escaped | Carried)) &&
         (LoneTest = findLoneTest(All, Held, Releasers)))
       return true;
+    // That the project uses it so shows that no unknown code waits on it.
+    if (Creation.Did.Kind == model::HandleKind::Request &&
+        !Creation.Did.Persistent && Held.size() == 1 && !(Marks & Shifted) &&
+        (Missed = findScratchWait(All, All.of(In), Creation, Releasers)))
+      return true;
     bool InSight =
         !(Marks & (Escaped | Carried)) && !Homeless &&
         all_of(Homes, [&](Symbol Each) { return Known.isClosed(Each, In); });

@@ -43,6 +43,12 @@ bool onlyUndoes(Flows &All, const FunctionFlow &Flow, const Event &Creation,
 const facts::Stmt *findSkippedWait(Flows &All, const FunctionFlow &Starter,
                                    NodeId Elements, const Functions &Waiters);
 
+/// A wait on the creation's array, if all of them only get requests that their
+/// own functions have put there, and none this one.
+const facts::Stmt *findScratchWait(Flows &All, const FunctionFlow &Flow,
+                                   const Event &Creation,
+                                   const Functions &Waiters);
+
 } // namespace mpilint::ownership
 
 #endif

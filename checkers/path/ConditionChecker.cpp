@@ -55,8 +55,15 @@ bool countsExceptions(const Stmt *Operand) {
              model::Helper::CountExceptions;
 }
 
-/// A signed unknown, and the constant that is added to it.
-std::pair<const SymbolData *, int64_t> asSum(SVal Value) {
+/// The unknown that it is, or is a constant multiple of.
+const SymbolData *unknownIn(SymbolRef Value) {
+  const auto *Product = dyn_cast<SymIntExpr>(Value);
+  return dyn_cast<SymbolData>(
+      Product && Product->getOpcode() == BO_Mul ? Product->getLHS() : Value);
+}
+
+/// A multiple of a signed unknown, and the constant that is added to it.
+std::pair<SymbolRef, int64_t> asSum(SVal Value) {
   SymbolRef Whole = Value.getAsSymbol();
   int64_t Offset = 0;
   if (const auto *Sum = dyn_cast_or_null<SymIntExpr>(Whole);
@@ -67,8 +74,8 @@ std::pair<const SymbolData *, int64_t> asSum(SVal Value) {
     Offset = Added.getSExtValue() * (Sum->getOpcode() == BO_Add ? 1 : -1);
     Whole = Sum->getLHS();
   }
-  return {Whole && Whole->getType()->isSignedIntegerType()
-              ? dyn_cast<SymbolData>(Whole)
+  return {Whole && Whole->getType()->isSignedIntegerType() && unknownIn(Whole)
+              ? Whole
               : nullptr,
           Offset};
 }
@@ -84,7 +91,7 @@ void compareByDifference(PathState &Path, const BinaryOperator &Comparison) {
       Path.valueOf(Comparison).isConstant())
     return;
   BinaryOperatorKind Op = Comparison.getOpcode();
-  if (Left->getSymbolID() > Right->getSymbolID()) {
+  if (unknownIn(Left)->getSymbolID() > unknownIn(Right)->getSymbolID()) {
     std::swap(Left, Right);
     std::swap(LeftOffset, RightOffset);
     Op = BinaryOperator::reverseComparisonOp(Op);

@@ -109,6 +109,10 @@ Argument FunctionLowering::argument(const clang::Expr &E) {
   bool Writable = (E.isGLValue() && !E.getType().isConstQualified()) ||
                   (!Seen.isNull() && !Seen.isConstQualified());
   ExprId Value = value(&E);
+  if (E.isPRValue() && isPassedByAddress(E.getType())) {
+    Value = Out[Value].Kind == ExprKind::Load ? Out[Value].Left : UnknownExpr;
+    Writable = true;
+  }
   // A cast to void * does not hide which record the callee gets.
   Symbol Record = Shared.recordIn(E.IgnoreParenCasts()->getType());
   return {Value, Record ? Record : Shared.recordIn(E.getType()), !Writable};

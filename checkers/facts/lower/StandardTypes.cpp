@@ -107,4 +107,9 @@ const clang::Expr *containerAsked(const clang::Expr &Iterator,
              : nullptr;
 }
 
+bool isPassedByAddress(QualType Type) {
+  return Type.isDestructedType() == QualType::DK_cxx_destructor &&
+         holderOf(Type) == model::Holder::None;
+}
+
 } // namespace mpilint::facts

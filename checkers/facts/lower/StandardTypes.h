@@ -35,6 +35,10 @@ int64_t lengthOf(clang::QualType Array);
 /// The one function that calling such an object runs, if there is just one.
 const clang::CXXMethodDecl *callOperatorOf(clang::QualType Type);
 
+/// The caller destroys such an argument, so the callee must change that very
+/// object, as `operator=(Handle other)` does when it swaps.
+bool isPassedByAddress(clang::QualType Type);
+
 llvm::ArrayRef<const clang::Expr *>
 withoutDefaults(llvm::ArrayRef<const clang::Expr *> Arguments);
 

@@ -1,6 +1,7 @@
 // Control flow: from statements to blocks.
 
 #include "checkers/facts/lower/FunctionLowering.h"
+#include "checkers/facts/lower/StandardTypes.h"
 
 #include "clang/AST/Attr.h"
 #include "clang/AST/StmtCXX.h"
@@ -21,9 +22,13 @@ void FunctionLowering::lowerDefinition(const FunctionDecl &Definition) {
   if (Method && Method->isImplicitObjectMemberFunction())
     This = Out.load(Out.variable({Symbol("this"), PointerSize, ScopeEnd}),
                     PointerSize);
-  for (const ParmVarDecl *Parameter : Definition.parameters())
-    Storage[Parameter] = Out.variable(
-        {Symbol(Parameter->getName()), sizeOf(Parameter->getType()), ScopeEnd});
+  for (const ParmVarDecl *Parameter : Definition.parameters()) {
+    bool Indirect = isPassedByAddress(Parameter->getType());
+    ExprId Own = Out.variable(
+        {Symbol(Parameter->getName()),
+         Indirect ? PointerSize : sizeOf(Parameter->getType()), ScopeEnd});
+    Storage[Parameter] = Indirect ? Out.load(Own, PointerSize) : Own;
+  }
   Result.ParameterCount = Result.Locals.size();
 
   if (Method && Method->getParent()->isLambda()) {

@@ -23,6 +23,20 @@ void hasty(int *out, int targets, int rows, int columns, MPI_Comm comm) {
   MPI_Waitall(targets, requests, MPI_STATUSES_IGNORE);
 }
 
+void from_children(double *values, int rank, int size, MPI_Comm comm) {
+  MPI_Request requests[2];
+  int count = 0;
+  if (2 * rank + 1 < size) {
+    MPI_Irecv(values, 1, MPI_DOUBLE, 2 * rank + 1, 2, comm, &requests[0]);
+    count++;
+  }
+  if (2 * rank + 2 < size) {
+    MPI_Irecv(values + 1, 1, MPI_DOUBLE, 2 * rank + 2, 2, comm, &requests[1]);
+    count++;
+  }
+  MPI_Waitall(count, requests, MPI_STATUSES_IGNORE);
+}
+
 // Both sides of the test move on, so it holds in many passes.
 void deal(const long *offsets, const int *first, int rows, MPI_Comm comm) {
   MPI_Request request = MPI_REQUEST_NULL;
