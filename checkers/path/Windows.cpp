@@ -8,7 +8,20 @@ REGISTER_MAP_WITH_PROGRAMSTATE(WindowBases, clang::ento::SymbolRef,
 
 namespace mpilint::path {
 
+/// Programs test the pointer to a window's own memory to learn if they have
+/// one.
+static void assumeAllocated(PathState &Path, const CallSite &Call) {
+  std::optional<unsigned> Output = Call.mpi()->find(model::Role::Output);
+  const MemRegion *Given =
+      Output ? Call.arguments()[*Output].getAsRegion() : nullptr;
+  if (const MemRegion *Pointer =
+          Given ? scalarAt(Path, Given->StripCasts(), QualType()) : nullptr)
+    Path.assume(Path.read(Pointer), true);
+}
+
 void noteWindowBase(PathState &Path, const CallSite &Call, SymbolRef Window) {
+  if (Call.mpi())
+    assumeAllocated(Path, Call);
   std::optional<unsigned> Index =
       Call.mpi() ? model::communicationOf(*Call.mpi()).find(Operand::Exposed)
                  : std::nullopt;
