@@ -268,6 +268,10 @@ bool Callees::worthEntering(const FunctionDecl &Definition, bool Finalized) {
   Callee Target = resolve(&Definition);
   if (Target.mpi() || Definition.isVariadic() || isDescribedByUser(Definition))
     return false;
+  // Clang leaves the body empty of the function that a lambda converts to.
+  if (const auto *Method = dyn_cast<CXXMethodDecl>(&Definition);
+      Method && Method->isLambdaStaticInvoker())
+    return false;
   if (Target.From != facts::Origin::Program)
     return isTransparent(Definition);
   unsigned Size = sizeOf(Definition);

@@ -4,6 +4,7 @@
 #include "checkers/facts/lower/StandardTypes.h"
 
 #include "clang/AST/Attr.h"
+#include "clang/AST/DeclTemplate.h"
 #include "clang/AST/StmtCXX.h"
 #include "clang/AST/StmtOpenMP.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -11,6 +12,20 @@
 using namespace clang;
 
 namespace mpilint::facts {
+
+/// The operator behind the function that a lambda converts to, whose own body
+/// Clang leaves empty.
+static const FunctionDecl *operatorInvokedBy(const CXXMethodDecl *Method) {
+  if (!Method || !Method->isLambdaStaticInvoker())
+    return nullptr;
+  CXXMethodDecl *Operator = Method->getParent()->getLambdaCallOperator();
+  FunctionTemplateDecl *Generic = Operator->getDescribedFunctionTemplate();
+  void *Unused = nullptr;
+  return Generic
+             ? Generic->findSpecialization(
+                   Method->getTemplateSpecializationArgs()->asArray(), Unused)
+             : Operator;
+}
 
 void FunctionLowering::lowerDefinition(const FunctionDecl &Definition) {
   const clang::Stmt *Body = WholeBody = Definition.getBody();
@@ -44,6 +59,17 @@ void FunctionLowering::lowerDefinition(const FunctionDecl &Definition) {
   else if (isa<CXXDestructorDecl>(Definition))
     scheduleMemberDestruction(*Method->getParent());
 
+  if (const FunctionDecl *Operator = operatorInvokedBy(Method)) {
+    Stmt Call = callTo(*Operator);
+    Call.Arguments.push_back({Out.temporary(1)});
+    for (uint32_t Index = 0; Index < Result.ParameterCount; ++Index)
+      Call.Arguments.push_back({Out.load(Out.named(ExprKind::Local, {}, Index),
+                                         Result.Locals[Index].Size)});
+    uint32_t Size = Call.Size = sizeOf(Definition.getReturnType());
+    ExprId Target = Call.Target = Size ? Out.temporary(Size) : UnknownExpr;
+    emitCall(std::move(Call), Operator);
+    Out.leave(ExitKind::Return, Out.load(Target, Size));
+  }
   statement(Body);
   Out.Here = ScopeEnd;
   runCleanups(0);
