@@ -334,9 +334,12 @@ void assumeUnwrittenStatics(PathState &Path, SVal Condition) {
       continue;
     Expr::EvalResult First;
     const Expr *Initializer = Variable->getAnyInitializer();
+    // Nothing has written it yet when main begins.
+    bool IsFirstValue = isa<SymbolRegionValue>(Atom) &&
+                        cast<FunctionDecl>(Path.explored()).isMain();
     if ((Initializer &&
          !Initializer->EvaluateAsInt(First, Path.session().Context)) ||
-        !Path.session().Unit.isOnlyRead(*Variable))
+        (!IsFirstValue && !Path.session().Unit.isOnlyRead(*Variable)))
       continue;
     SVal Value = Initializer ? Path.values().makeIntVal(First.Val.getInt())
                              : Path.values().makeZeroVal(Variable->getType());
