@@ -151,6 +151,23 @@ void setResult(PathState &Path, const CallSite &Call) {
   }
 }
 
+void keepRankBelowSize(PathState &Path, unsigned Subject) {
+  const Exploration &Current = *Path.session().Current;
+  SVal Rank = UnknownVal(), Size = UnknownVal();
+  for (auto [Question, Answer] : Current.Answers) {
+    if (Question.second != Subject)
+      continue;
+    const auto &Asked = *static_cast<const model::Call *>(Question.first);
+    if (Current.Ranks.contains(Answer.getAsSymbol()))
+      Rank = Answer;
+    else if (model::communicationOf(Asked).Does == model::Meaning::Size)
+      Size = Answer;
+  }
+  Path.assume(Path.values().evalBinOp(Path.state(), BO_LT, Rank, Size,
+                                      Path.values().getConditionType()),
+              true);
+}
+
 /// A communicator's rank and size are the same each time they are asked for.
 void repeatAnswer(PathState &Path, const CallSite &Call) {
   std::optional<unsigned> Index = Call.parameter(
@@ -176,6 +193,7 @@ void repeatAnswer(PathState &Path, const CallSite &Call) {
     Current.Ranks.insert(Answer.getAsSymbol());
   if (Mpi.Parameters[1 - *Index].Kind == model::HandleKind::Communicator)
     Path.assumeCount(Answer, Call.parameter(Operand::Rank) ? 0 : 1);
+  keepRankBelowSize(Path, Id.ComputeHash());
 }
 
 void answerLifecycleQuery(PathState &Path, const CallSite &Call) {

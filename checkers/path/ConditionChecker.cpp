@@ -3,9 +3,9 @@
 // may know more about it than the analyzer does.
 
 #include "checkers/facts/lower/StandardTypes.h"
-#include "checkers/model/Communication.h"
 #include "checkers/path/explore/Forks.h"
 #include "checkers/path/explore/FunctionShape.h"
+#include "checkers/path/explore/Witness.h"
 
 #include "clang/AST/ParentMap.h"
 
@@ -298,24 +298,6 @@ bool startsOverList(const PathState &Path, const Expr &Test) {
          isa<CXXStdInitializerListExpr>(Loop->getRangeInit()->IgnoreImplicit());
 }
 
-/// The analyzer cannot relate two unknowns, so this waits until a size is
-/// known. False if the path has a rank that such a size leaves no room for.
-bool keepRanksBelowSizes(PathState &Path) {
-  const Exploration &Current = *Path.session().Current;
-  for (auto [Question, Size] : Current.Answers) {
-    const auto &Asked = *static_cast<const model::Call *>(Question.first);
-    std::optional<int64_t> Known = Path.integerOf(Size);
-    if (!Known || model::communicationOf(Asked).Does != model::Meaning::Size)
-      continue;
-    for (auto [Other, Rank] : Current.Answers)
-      if (Other.second == Question.second &&
-          Current.Ranks.contains(Rank.getAsSymbol()) &&
-          !Path.assume(Path.compare(Rank, BO_LT, *Known), true))
-        return false;
-  }
-  return true;
-}
-
 /// What `if (users++ == 0)` counts was not negative.
 void assumeUsersAreCounted(PathState &Path, const Expr &Condition) {
   forEachStmt(&Condition, [&](const Stmt &Part) {
@@ -331,10 +313,6 @@ void ConditionChecker::checkBranchCondition(const Stmt *Condition,
   if (!Test)
     return;
   PathState Path(Shared, C);
-  if (!keepRanksBelowSizes(Path)) {
-    C.generateSink(C.getState(), C.getPredecessor());
-    return;
-  }
   SVal Value = Path.valueOf(*Test);
   Activity Guarded =
       activityGuardedBy(*Test, Path.frame()->getParentMap(), Shared.Code);
@@ -389,8 +367,11 @@ void ConditionChecker::checkBranchCondition(const Stmt *Condition,
     C.generateSink(C.getState(), C.getPredecessor());
     return;
   }
-  if (Forks)
+  if (Forks) {
     weighFork(Path, *Test, Guarded);
+    if (auto Outcome = onlyWitnessedOutcome(Path, Value.getAsSymbol()))
+      Path.assume(Value, *Outcome);
+  }
   Path.openDecision({Test, Print.hash(), Print.negated(), Guards, Forks});
   C.addTransition(Path.state());
 }

@@ -1,6 +1,7 @@
 #include "checkers/path/explore/Forks.h"
 
 #include "checkers/path/Leaks.h"
+#include "checkers/path/explore/Witness.h"
 
 #include "clang/AST/ParentMap.h"
 #include "clang/StaticAnalyzer/Core/PathSensitive/RangedConstraintManager.h"
@@ -10,15 +11,6 @@ namespace {
 
 /// How far back to look for an assumption about the same values.
 constexpr unsigned StepsSearched = 200;
-
-SmallVector<SymbolRef> atomsOf(SymbolRef Value) {
-  SmallVector<SymbolRef> Atoms;
-  if (Value)
-    for (SymbolRef Part : Value->symbols())
-      if (isa<SymbolData>(Part))
-        Atoms.push_back(Part);
-  return Atoms;
-}
 
 bool shareAtoms(SymbolRef A, SymbolRef B) {
   SmallVector<SymbolRef> Others = atomsOf(B);
