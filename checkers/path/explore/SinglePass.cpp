@@ -1,0 +1,128 @@
+#include "checkers/path/explore/SinglePass.h"
+
+#include "checkers/path/Leaks.h"
+#include "checkers/path/explore/FunctionShape.h"
+
+#include "clang/AST/ParentMap.h"
+
+namespace mpilint::path {
+namespace {
+
+/// As `first <= rank && rank < first + size` does, where each pass has its own
+/// first.
+bool findsRange(const Step &Taken, const Loop &Shape) {
+  auto Changes = [&](const Expr *Side) {
+    bool Found = false;
+    forEachStmt(Side, [&](const Stmt &Part) {
+      const ValueDecl *Named = namedBy(Part);
+      Found |= Named && (Shape.Declared.contains(Named) ||
+                         llvm::any_of(Shape.Writes, [&](const LoopWrite &Own) {
+                           return namedBy(*Own.Place->IgnoreParens()) == Named;
+                         }));
+    });
+    return Found;
+  };
+  auto SubjectOf = [&](const Expr *Side) -> const ValueDecl * {
+    const auto *Test = dyn_cast<BinaryOperator>(Side->IgnoreParenImpCasts());
+    if (!Test || !Test->isRelationalOp() ||
+        Changes(Test->getLHS()) == Changes(Test->getRHS()))
+      return nullptr;
+    return namedBy(*(Changes(Test->getLHS()) ? Test->getRHS() : Test->getLHS())
+                        ->IgnoreParenCasts());
+  };
+  const auto *Both = dyn_cast_or_null<BinaryOperator>(
+      Taken.What == Step::AssumesTrue
+          ? Taken.Frame->getParentMap().getParentIgnoreParenCasts(Taken.At)
+          : nullptr);
+  return Both && Both->getOpcode() == BO_LAnd && SubjectOf(Both->getLHS()) &&
+         SubjectOf(Both->getLHS()) == SubjectOf(Both->getRHS());
+}
+
+/// As `i == last` or `owner[i] == rank` do, it may hold in only one pass.
+bool singlesOutPass(const Step &Taken, const Loop &Shape) {
+  const auto *Condition = dyn_cast_or_null<Expr>(Taken.At);
+  const auto *Test =
+      Condition ? dyn_cast<BinaryOperator>(Condition->IgnoreParenImpCasts())
+                : nullptr;
+  if (!Test || !Test->isEqualityOp() ||
+      Taken.What !=
+          (Test->getOpcode() == BO_EQ ? Step::AssumesTrue : Step::AssumesFalse))
+    return false;
+  // `row == first[owner]` holds again once the owner has moved on.
+  if (advances(Test->getLHS(), Shape) && advances(Test->getRHS(), Shape))
+    return false;
+  auto IsDistinctInEachPass = [&](const Expr *Side, const Expr *Other) {
+    const auto *Operation = dyn_cast<BinaryOperator>(Side->IgnoreParenCasts());
+    // `rank == (i + 1) % size` goes round once, and `i % period == 0` often.
+    if (Operation && Operation->getOpcode() == BO_Rem)
+      return advances(Operation->getLHS(), Shape) &&
+             namedBy(*Operation->getRHS()->IgnoreParenCasts()) &&
+             namedBy(*Other->IgnoreParenCasts());
+    return advances(Side, Shape) && (!Operation || Operation->isAdditiveOp());
+  };
+  return IsDistinctInEachPass(Test->getLHS(), Test->getRHS()) ||
+         IsDistinctInEachPass(Test->getRHS(), Test->getLHS());
+}
+
+/// One of the loop's conditions that led to the creation passes the test.
+bool isMadeAfter(const Handle &Record, const ActiveLoop &Active,
+                 bool (*Test)(const Step &, const Loop &)) {
+  constexpr unsigned StepsSearched = 16;
+  const Step *Past = Record.Origin->When;
+  for (unsigned Count = 0; Past && Count < StepsSearched;
+       ++Count, Past = Past->Previous)
+    if (Past->Frame == Active.Frame && Test(*Past, *Active.Shape))
+      return true;
+  return false;
+}
+
+bool consultsTable(const Step &Taken, const Loop &) {
+  bool Consults = false;
+  if (Taken.What == Step::AssumesTrue || Taken.What == Step::AssumesFalse)
+    forEachStmt(Taken.At, [&](const Stmt &Part) {
+      Consults |= isa<ArraySubscriptExpr>(Part);
+    });
+  return Consults;
+}
+
+/// A table says which pass starts the request, and which later one completes
+/// it.
+bool isPipelined(const Handle &Record, const ActiveLoop &Active) {
+  return Record.Kind == model::HandleKind::Request &&
+         has(Active.Shape->Does, Activity::Releases) &&
+         isConditional(*Record.Origin->When) &&
+         isMadeAfter(Record, Active, consultsTable);
+}
+
+/// As in `if (made != MPI_COMM_NULL) mine = made`: of the communicators that
+/// the passes make, a rank may be in only one.
+bool isKeptByMembers(const PathState &Path, SymbolRef Made,
+                     const Creation &Origin) {
+  const auto *Call = dyn_cast<CallExpr>(Origin.Call);
+  const model::Call *Mpi =
+      Call ? Path.session().Code.resolve(Call->getDirectCallee()).mpi()
+           : nullptr;
+  std::optional<unsigned> New =
+      Mpi ? Mpi->find(model::Role::Creates) : std::nullopt;
+  return New && Mpi->Parameters[*New].MayBeNull &&
+         llvm::any_of(Path.homes(), [&](const auto &Entry) {
+           return Entry.first != Origin.Destination &&
+                  symbolOf(Entry.second.Value) == Made &&
+                  !isa<ElementRegion>(Entry.first);
+         });
+}
+
+} // namespace
+
+bool mayBeMadeOnce(const PathState &Path, SymbolRef Made, const Handle &Record,
+                   const ActiveLoop &Active) {
+  const auto *Holder = dyn_cast_or_null<VarRegion>(Record.Origin->Destination);
+  bool DiesWithPass =
+      Holder && Active.Shape->Declared.contains(Holder->getDecl());
+  return isKeptByMembers(Path, Made, *Record.Origin) ||
+         (!DiesWithPass && (isMadeAfter(Record, Active, singlesOutPass) ||
+                            isMadeAfter(Record, Active, findsRange) ||
+                            isPipelined(Record, Active)));
+}
+
+} // namespace mpilint::path
