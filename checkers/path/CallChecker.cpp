@@ -119,12 +119,8 @@ bool evalLibraryCall(PathState &Path, const CallSite &Call) {
       Path.zero(Memory);
     return true;
   }
-  if (const MemRegion *Pointer = Role == LibraryRole::AllocatesInto
-                                     ? Call.arguments().front().getAsRegion()
-                                     : nullptr) {
-    // The pointer is cast to `void **`, which the analyzer takes for an
-    // element.
-    Pointer = scalarAt(Path, Pointer->StripCasts(), QualType());
+  if (Role == LibraryRole::AllocatesInto) {
+    const MemRegion *Pointer = pointeeOfCast(Path, Call.arguments().front());
     if (!Pointer)
       return false;
     Path.store(Pointer, Path.freshHeapMemory(), &Site);

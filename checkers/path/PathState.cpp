@@ -90,6 +90,11 @@ const MemRegion *scalarAt(const PathState &Path, const MemRegion *Region,
       Whole, Type);
 }
 
+const MemRegion *pointeeOfCast(const PathState &Path, SVal Address) {
+  const MemRegion *Place = Address.getAsRegion();
+  return Place ? scalarAt(Path, Place->StripCasts(), QualType()) : nullptr;
+}
+
 SValBuilder &PathState::values() const {
   return State->getStateManager().getSValBuilder();
 }

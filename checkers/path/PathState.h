@@ -150,6 +150,10 @@ const MemRegion *fieldOf(const PathState &Path, const MemRegion *Object,
 const MemRegion *scalarAt(const PathState &Path, const MemRegion *Region,
                           QualType Type);
 
+/// The scalar behind an address that is cast, as to `void **`, which the
+/// analyzer takes for an element.
+const MemRegion *pointeeOfCast(const PathState &Path, SVal Address);
+
 } // namespace mpilint::path
 
 #endif

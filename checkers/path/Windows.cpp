@@ -12,10 +12,8 @@ namespace mpilint::path {
 /// one.
 static void assumeAllocated(PathState &Path, const CallSite &Call) {
   std::optional<unsigned> Output = Call.mpi()->find(model::Role::Output);
-  const MemRegion *Given =
-      Output ? Call.arguments()[*Output].getAsRegion() : nullptr;
   if (const MemRegion *Pointer =
-          Given ? scalarAt(Path, Given->StripCasts(), QualType()) : nullptr)
+          Output ? pointeeOfCast(Path, Call.arguments()[*Output]) : nullptr)
     Path.assume(Path.read(Pointer), true);
 }
 
