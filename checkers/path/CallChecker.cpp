@@ -6,6 +6,7 @@
 #include "checkers/path/CallSite.h"
 #include "checkers/path/Leaks.h"
 #include "checkers/path/Lifecycle.h"
+#include "checkers/path/Numbers.h"
 #include "checkers/path/Reporter.h"
 #include "checkers/path/Vectors.h"
 
@@ -145,51 +146,6 @@ void setResult(PathState &Path, const CallSite &Call) {
   } else if (!Type->isVoidType()) {
     Path.setValue(Site, Path.fresh(Type));
   }
-}
-
-void keepRankBelowSize(PathState &Path, unsigned Subject) {
-  const Exploration &Current = *Path.session().Current;
-  SVal Rank = UnknownVal(), Size = UnknownVal();
-  for (auto [Question, Answer] : Current.Answers) {
-    if (Question.second != Subject)
-      continue;
-    const auto &Asked = *static_cast<const model::Call *>(Question.first);
-    if (Current.Ranks.contains(Answer.getAsSymbol()))
-      Rank = Answer;
-    else if (model::communicationOf(Asked).Does == model::Meaning::Size)
-      Size = Answer;
-  }
-  Path.assume(Path.values().evalBinOp(Path.state(), BO_LT, Rank, Size,
-                                      Path.values().getConditionType()),
-              true);
-}
-
-/// A communicator's rank and size are the same each time they are asked for.
-void repeatAnswer(PathState &Path, const CallSite &Call) {
-  std::optional<unsigned> Index = Call.parameter(
-      Call.parameter(Operand::Rank) ? Operand::Rank : Operand::Size);
-  const model::Call &Mpi = *Call.mpi();
-  if (!Index || Mpi.Parameters.size() != 2 ||
-      Mpi.Parameters[*Index].Use != model::Role::Output ||
-      Mpi.Parameters[1 - *Index].Use != model::Role::Borrows)
-    return;
-  const MemRegion *Place = Call.placeOf(Path, {static_cast<int>(*Index), 1});
-  SVal Subject = Call.arguments()[1 - *Index];
-  if (!Place || Subject.isUnknownOrUndef())
-    return;
-  llvm::FoldingSetNodeID Id;
-  Subject.Profile(Id);
-  Exploration &Current = *Path.session().Current;
-  SVal Answer = Current.Answers
-                    .try_emplace({&Mpi, Id.ComputeHash()},
-                                 Path.fresh(Path.session().Context.IntTy))
-                    .first->second;
-  Path.write(Place, Answer);
-  if (Call.parameter(Operand::Rank))
-    Current.Ranks.insert(Answer.getAsSymbol());
-  if (Mpi.Parameters[1 - *Index].Kind == model::HandleKind::Communicator)
-    Path.assumeCount(Answer, Call.parameter(Operand::Rank) ? 0 : 1);
-  keepRankBelowSize(Path, Id.ComputeHash());
 }
 
 void answerLifecycleQuery(PathState &Path, const CallSite &Call) {
@@ -339,6 +295,7 @@ bool CallChecker::evalCall(const CallEvent &Event, CheckerContext &C) const {
   setResult(Path, Call);
   if (Call.mpi()) {
     repeatAnswer(Path, Call);
+    boundReduction(Path, PathState(Shared, C), Call);
     answerLifecycleQuery(Path, Call);
   }
   noteInspection(Path, Call);

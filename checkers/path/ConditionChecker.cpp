@@ -3,8 +3,10 @@
 // may know more about it than the analyzer does.
 
 #include "checkers/facts/lower/StandardTypes.h"
+#include "checkers/path/Numbers.h"
 #include "checkers/path/explore/Forks.h"
 #include "checkers/path/explore/FunctionShape.h"
+#include "checkers/path/explore/Guards.h"
 #include "checkers/path/explore/Witness.h"
 
 #include "clang/AST/ParentMap.h"
@@ -171,23 +173,6 @@ void ConditionChecker::checkPostStmt(const BinaryOperator *Comparison,
   }
 }
 
-bool isQuery(const FunctionDecl *Function) {
-  if (!Function)
-    return false;
-  SmallVector<QualType> Pointees;
-  if (const auto *Method = dyn_cast<CXXMethodDecl>(Function);
-      Method && Method->isImplicitObjectMemberFunction())
-    Pointees.push_back(Method->getFunctionObjectParameterType());
-  for (const ParmVarDecl *Parameter : Function->parameters())
-    if (QualType Pointee = Parameter->getType()->getPointeeType();
-        !Pointee.isNull())
-      Pointees.push_back(Pointee);
-  return llvm::all_of(Pointees,
-                      [](QualType Each) { return Each.isConstQualified(); }) &&
-         llvm::any_of(Pointees,
-                      [](QualType Each) { return Each->isRecordType(); });
-}
-
 /// A condition in a form that is the same wherever and however it is written.
 class Fingerprint {
 public:
@@ -313,9 +298,10 @@ void ConditionChecker::checkBranchCondition(const Stmt *Condition,
   if (!Test)
     return;
   PathState Path(Shared, C);
-  SVal Value = Path.valueOf(*Test);
   Activity Guarded =
       activityGuardedBy(*Test, Path.frame()->getParentMap(), Shared.Code);
+  assumeNotEmpty(Path, *Test, Guarded);
+  SVal Value = Path.valueOf(*Test);
   bool Guards = has(Guarded, Activity::Changes);
   if (has(Guarded, Activity::Changes | Activity::Jumps))
     assumeUnwrittenStatics(Path, Value);
@@ -324,6 +310,7 @@ void ConditionChecker::checkBranchCondition(const Stmt *Condition,
   if (has(Guarded, Activity::Releases | Activity::Jumps))
     weighCount(Path, *Test);
   weighCommit(Path, *Test, Guarded);
+  assumeRankOrNone(Path, *Test);
   if (startsOverList(Path, *Test))
     Path.assume(Value, true);
   bool Forks = true;

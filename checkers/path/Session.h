@@ -48,6 +48,15 @@ struct Exploration {
     bool TellsOwnership;
   };
   llvm::DenseMap<SymbolRef, SmallVector<Inspection, 1>> Inspections;
+  /// Whether two conditions are computed from the same things.
+  llvm::DenseMap<std::pair<const Stmt *, const Stmt *>, bool> Related;
+
+  /// It is a rank or a size.
+  bool isAnswer(SymbolRef Value) const {
+    return llvm::any_of(Answers, [&](const auto &Entry) {
+      return Entry.second.getAsSymbol() == Value;
+    });
+  }
 };
 
 struct Session {

@@ -1,6 +1,8 @@
 #include "checkers/path/explore/Forks.h"
 
 #include "checkers/path/Leaks.h"
+#include "checkers/path/explore/FunctionShape.h"
+#include "checkers/path/explore/Guards.h"
 #include "checkers/path/explore/Witness.h"
 
 #include "clang/AST/ParentMap.h"
@@ -163,16 +165,6 @@ const IfStmt *ifOf(const PathState &Path, const Expr &Condition) {
   return dyn_cast_or_null<IfStmt>(Outer);
 }
 
-/// The branch or loop that the condition belongs to, or its whole expression.
-const Stmt *ruledBy(const PathState &Path, const Expr &Condition) {
-  const ParentMap &Parents = Path.frame()->getParentMap();
-  const Stmt *Whole = &Condition;
-  while (isa_and_nonnull<Expr>(Parents.getParent(Whole)))
-    Whole = Parents.getParent(Whole);
-  const Stmt *Outer = Parents.getParent(Whole);
-  return !Outer || isa<CompoundStmt>(Outer) ? Whole : Outer;
-}
-
 /// A release may be under a condition that means the same as the creation's.
 void doubtCorrelation(PathState &Path, const Expr &Condition) {
   Reach Released = mentionedBy(Path, ifOf(Path, Condition), Activity::Releases);
@@ -188,9 +180,82 @@ void doubtCorrelation(PathState &Path, const Expr &Condition) {
   });
 }
 
+/// The handles that the code under the condition releases, or that the
+/// condition chooses between.
+Reach disposedUnder(const PathState &Path, const Expr &Condition,
+                    Activity Guarded) {
+  const Stmt *Ruled = ruledBy(*Path.frame(), Condition);
+  bool Chooses =
+      isa<Expr, ReturnStmt, DeclStmt>(Ruled) && has(Guarded, Activity::UsesMpi);
+  return Chooses || has(Guarded, Activity::Releases)
+             ? mentionedBy(Path, Ruled,
+                           Chooses ? Activity::UsesMpi : Activity::Releases)
+             : Reach();
+}
+
+void doubtRestatedGuards(PathState &Path, const Expr &Condition,
+                         Activity Guarded) {
+  Reach Disposed = disposedUnder(Path, Condition, Guarded);
+  bool Jumps = has(Guarded, Activity::Jumps) &&
+               !isLoop(ruledBy(*Path.frame(), Condition));
+  for (auto [Symbol, Record] : Path.handles())
+    if (bool Releases = Disposed.Symbols.contains(Symbol);
+        Record.Owned && (Releases || Jumps) &&
+        mayRestateGuard(Path, Condition, Symbol, Releases))
+      Path.giveUp(Symbol);
+}
+
+/// The outcome of `i < n` or the like that has n above a counter that is still
+/// zero.
+std::optional<bool> outcomeUnlessEmpty(const PathState &Path,
+                                       const Expr &Condition) {
+  const auto *Test = dyn_cast<BinaryOperator>(Condition.IgnoreParenImpCasts());
+  if (!Test || !Test->isComparisonOp() ||
+      !namedBy(*Test->getLHS()->IgnoreParenCasts()) ||
+      Test->getLHS()->isEvaluatable(Path.session().Context) ||
+      !Path.valueOf(*Test->getLHS()).isZeroConstant())
+    return std::nullopt;
+  return llvm::is_contained({BO_LT, BO_LE, BO_NE}, Test->getOpcode());
+}
+
 } // namespace
 
-Reach mentionedBy(const PathState &Path, const Stmt *Code, Activity Wanted) {
+void assumeNotEmpty(PathState &Path, const Expr &Condition, Activity Guarded) {
+  SVal Value = Path.valueOf(Condition);
+  if (Value.isConstant() || !Path.ownsAny())
+    return;
+  const Stmt *Ruled = ruledBy(*Path.frame(), Condition);
+  const ActiveLoop *Active = Path.loops();
+  std::optional<bool> Outcome;
+  if (!isLoop(Ruled))
+    Outcome = outcomeUnlessEmpty(Path, Condition);
+  else if (Active && !Active->Passes &&
+           Active->Shape->Head->getTerminatorStmt() == Ruled)
+    Outcome = true;
+  // Programs do run on a single rank.
+  if (!Outcome ||
+      llvm::any_of(atomsOf(Value.getAsSymbol()), [&](SymbolRef Atom) {
+        return Path.session().Current->isAnswer(Atom);
+      }))
+    return;
+  Reach Disposed = disposedUnder(Path, Condition, Guarded);
+  if (llvm::none_of(Path.handles(), [&](const auto &Entry) {
+        bool IsDisposed = Disposed.Symbols.contains(Entry.first);
+        return Entry.second.Owned &&
+               (isLoop(Ruled)
+                    ? IsDisposed
+                    : Entry.second.Origin->Loops && !Entry.second.Repeats &&
+                          Entry.second.Origin->Loops != Active &&
+                          (IsDisposed || has(Guarded, Activity::Jumps)));
+      }))
+    return;
+  Path.assume(Value, *Outcome);
+  if (Value.isUnknown())
+    Path.setValue(Condition, Path.values().makeTruthVal(*Outcome));
+}
+
+Reach mentionedBy(const PathState &Path, const Stmt *Code,
+                  std::optional<Activity> Wanted) {
   SmallVector<SVal> Given;
   auto Add = [&](const Stmt &Part) {
     const auto *Reference = dyn_cast<DeclRefExpr>(&Part);
@@ -202,7 +267,8 @@ Reach mentionedBy(const PathState &Path, const Stmt *Code, Activity Wanted) {
       Given.push_back(Path.values().getCXXThis(Method, Path.frame()));
   };
   forEachStmt(Code, [&](const Stmt &Part) {
-    if (has(Path.session().Code.ownActivityOf(Part), Wanted))
+    if (Wanted ? has(Path.session().Code.ownActivityOf(Part), *Wanted)
+               : &Part == Code)
       forEachStmt(&Part, Add);
   });
   return Path.reachableFrom(Given);
@@ -223,6 +289,8 @@ void weighFork(PathState &Path, const Expr &Condition, Activity Guarded) {
       ((Path.passedGuard() && mayBeImplied(Path, Condition)) ||
        isEntangled(Path, Value)))
     doubtCorrelation(Path, Condition);
+  if (Path.ownsAny())
+    doubtRestatedGuards(Path, Condition, Guarded);
 
   if (has(Guarded, Activity::Releases) && singlesOutError(Value))
     Path.giveUp(mentionedBy(Path, ifOf(Path, Condition), Activity::Releases));
@@ -310,7 +378,7 @@ void weighCommit(PathState &Path, const Expr &Condition, Activity Guarded) {
   for (auto [Symbol, Record] : Path.handles())
     if (Record.Uncommitted && !Record.MayDifferByRank &&
         (SkipsAnything ||
-         mentionedBy(Path, ruledBy(Path, Condition), Activity::Changes)
+         mentionedBy(Path, ruledBy(*Path.frame(), Condition), Activity::Changes)
              .Symbols.contains(Symbol)))
       Path.update(Symbol, [](Handle &Type) { Type.MayDifferByRank = true; });
 }

@@ -8,14 +8,19 @@
 
 namespace mpilint::path {
 
-/// What the variables lead to that are in the parts with that activity.
-Reach mentionedBy(const PathState &Path, const Stmt *Code, Activity Wanted);
+/// What its variables lead to, or those in the parts with some activity.
+Reach mentionedBy(const PathState &Path, const Stmt *Code,
+                  std::optional<Activity> Wanted = std::nullopt);
 
 /// Guarded is what happens in the code that the condition runs or skips.
 void weighFork(PathState &Path, const Expr &Condition, Activity Guarded);
 
 /// `if (n) release(n, array)` is skipped only when there is nothing to release.
 void weighCount(PathState &Path, const Expr &Condition);
+
+/// A loop that releases a handle is taken to have something to do. Whether its
+/// count can be zero, its callers know and the path does not.
+void assumeNotEmpty(PathState &Path, const Expr &Condition, Activity Guarded);
 
 /// A path that skips the uses of a handle may be a rank that has none.
 void weighSkip(PathState &Path, const Expr &Condition, bool Outcome);

@@ -2,6 +2,8 @@
 
 #include "checkers/path/Leaks.h"
 #include "checkers/path/Vectors.h"
+#include "checkers/path/explore/Counters.h"
+#include "checkers/path/explore/Forks.h"
 #include "checkers/path/explore/LoopOperands.h"
 #include "checkers/path/explore/SinglePass.h"
 
@@ -77,71 +79,6 @@ std::optional<int64_t> distanceToBound(const PathState &Path,
   return Distance;
 }
 
-const VarDecl *variableIn(const Expr &Value) {
-  return dyn_cast_or_null<VarDecl>(namedBy(*Value.IgnoreParenImpCasts()));
-}
-
-/// The block's test, if that compares the variable with a number.
-std::optional<std::pair<BinaryOperatorKind, int64_t>>
-testOf(const CFGBlock &Block, const VarDecl &Variable) {
-  const Expr *Condition = Block.getLastCondition();
-  const auto *Test =
-      Condition ? dyn_cast<BinaryOperator>(Condition->IgnoreParenImpCasts())
-                : nullptr;
-  Expr::EvalResult Number;
-  if (!Test || !Test->isComparisonOp() || Block.succ_size() != 2 ||
-      variableIn(*Test->getLHS()) != &Variable ||
-      !Test->getRHS()->EvaluateAsInt(Number, Variable.getASTContext()) ||
-      !Number.Val.getInt().isRepresentableByInt64())
-    return std::nullopt;
-  return std::pair(Test->getOpcode(), Number.Val.getInt().getExtValue());
-}
-
-bool holds(int64_t Left, BinaryOperatorKind Op, int64_t Right) {
-  if (Left == Right)
-    return Op == BO_EQ || Op == BO_LE || Op == BO_GE;
-  return Op == BO_NE || (Left < Right ? Op == BO_LT || Op == BO_LE
-                                      : Op == BO_GT || Op == BO_GE);
-}
-
-/// The pass in which the counter has that value can lead to another.
-bool goesOnFrom(const Loop &Shape, const VarDecl &Counter, int64_t Value) {
-  llvm::SmallSetVector<const CFGBlock *, 16> Reached;
-  Reached.insert(Shape.Head);
-  for (size_t Next = 0; Next < Reached.size(); ++Next) {
-    auto Test = testOf(*Reached[Next], Counter);
-    for (auto [Side, Edge] : llvm::enumerate(Reached[Next]->succs())) {
-      const CFGBlock *To = Edge;
-      if (!To || !Shape.contains(*To) ||
-          (Test && holds(Value, Test->first, Test->second) != (Side == 0)))
-        continue;
-      if (To == Shape.Head)
-        return true;
-      Reached.insert(To);
-    }
-  }
-  return false;
-}
-
-/// A loop that always leaves at `i == 5` never gets further.
-void capCounter(PathState &Path, const Loop &Shape) {
-  const VarDecl *Counter = Shape.Bound && Shape.Bound->getOpcode() != BO_GT &&
-                                   Shape.Bound->getOpcode() != BO_GE
-                               ? variableIn(*Shape.Bound->getLHS())
-                               : nullptr;
-  if (!Counter || !Counter->hasLocalStorage() ||
-      !advances(Shape.Bound->getLHS(), Shape))
-    return;
-  SVal Now = Path.read(Path.state()->getRegion(Counter, Path.frame()));
-  for (const CFGBlock *Block : *Shape.Head->getParent())
-    if (Block != Shape.Head && Shape.contains(*Block))
-      if (auto Test = testOf(*Block, *Counter);
-          Test && llvm::isInt<32>(Test->second))
-        for (int64_t Last : {Test->second, Test->second + 1})
-          if (!goesOnFrom(Shape, *Counter, Last))
-            Path.assume(Path.compare(Now, BO_LE, Last), true);
-}
-
 bool runsInFull(const PathState &Path, const ActiveLoop &Active) {
   const Loop &Shape = *Active.Shape;
   int64_t Longest = 0;
@@ -172,9 +109,46 @@ bool isClosure(const MemRegion *Place) {
   return Class && Class->isLambda();
 }
 
+bool names(const Stmt *Code, const VarDecl &Variable) {
+  bool Found = false;
+  forEachStmt(Code,
+              [&](const Stmt &Part) { Found |= namedBy(Part) == &Variable; });
+  return Found;
+}
+
+/// The table from which each pass takes another pointer, as in `*next` or
+/// `all[i]`.
+const Expr *tableBehind(const PathState &Path, const Loop &Shape,
+                        const Expr &Pointer) {
+  const Expr *Core = Pointer.IgnoreParenCasts();
+  if (const auto *Address = dyn_cast<UnaryOperator>(Core);
+      Address && Address->getOpcode() == UO_AddrOf) {
+    const auto *Field =
+        dyn_cast<MemberExpr>(Address->getSubExpr()->IgnoreParens());
+    return Field && Field->isArrow()
+               ? tableBehind(Path, Shape, *Field->getBase())
+               : nullptr;
+  }
+  if (const VarDecl *Variable = variableIn(*Core))
+    return Shape.Declared.contains(Variable) && Variable->getInit() &&
+                   !names(Variable->getInit(), *Variable)
+               ? tableBehind(Path, Shape, *Variable->getInit())
+               : nullptr;
+  LoopOperands Look(Path, Shape);
+  return Core->isGLValue() && Core->getType()->isPointerType() &&
+                 (!Look.place(*Core) || Look.Spread)
+             ? Core
+             : nullptr;
+}
+
 WrittenPlaces writtenBy(const PathState &Path, const Loop &Shape) {
   WrittenPlaces All;
   for (const LoopWrite &Write : Shape.Writes) {
+    if (const Expr *Table = Write.Pointee && Write.Handles != LoopWrite::Kept
+                                ? tableBehind(Path, Shape, *Write.Place)
+                                : nullptr)
+      for (const MemRegion *Object : mentionedBy(Path, Table).Objects)
+        All[Object].Handles = std::max(All[Object].Handles, Write.Handles);
     LoopOperands Look(Path, Shape);
     const MemRegion *Place =
         Write.Pointee ? Look.pointee(*Write.Place) : Look.place(*Write.Place);
@@ -269,33 +243,6 @@ void assumeCountedUp(PathState &Path, const Loop &Shape) {
                      0);
 }
 
-/// Says that a counter has gone on from where it was, and has not overflowed.
-void continueCount(PathState &Path, const TypedValueRegion &Counter,
-                   SVal Before, bool Rises) {
-  std::optional<int64_t> Start = Path.integerOf(Before);
-  for (int64_t Floor : {2, 1, 0})
-    if (!Start && Rises &&
-        !PathState(Path).assume(Path.compare(Before, BO_GE, Floor), false))
-      Start = Floor;
-  if (Start && Rises)
-    Path.assumeCount(Path.read(&Counter), *Start);
-  else if (Start)
-    Path.assume(Path.compare(Path.read(&Counter), BO_LE, *Start), true);
-}
-
-/// A search that ends at `k < n` leaves k at n at most, as `k == n` then asks.
-void keepWithinBound(PathState &Path, const Loop &Shape,
-                     const TypedValueRegion &Counter, SVal Before) {
-  const auto *Variable = dyn_cast<VarRegion>(&Counter);
-  auto Test =
-      Variable ? testOf(*Shape.Head, *Variable->getDecl()) : std::nullopt;
-  const CFGBlock *IfFalse =
-      Test ? Shape.Head->succ_rbegin()->getReachableBlock() : nullptr;
-  if (IfFalse && Test->first == BO_LT && !Shape.contains(*IfFalse) &&
-      Path.integerOf(Before) <= Test->second)
-    Path.assume(Path.compare(Path.read(&Counter), BO_LE, Test->second), true);
-}
-
 /// A pass that stands for any pass has made it, whatever the conditions were,
 /// so the last pass leaves one too.
 bool isLeftByEveryPass(const Handle &Record, const MemRegion *Place,
@@ -322,6 +269,11 @@ void widen(PathState &Path, const Loop &Shape, bool SkipsPasses) {
                 : Write.How != LoopWrite::None);
   });
 
+  for (auto [Place, Held] : Path.homes())
+    if (writtenAt(Place, All).Handles != LoopWrite::Kept)
+      Path.update(symbolOf(Held.Value),
+                  [](Handle &Record) { Record.Uncommitted = false; });
+
   SmallVector<const MemRegion *> Changed;
   SmallVector<std::tuple<const TypedValueRegion *, SVal, bool>> Counters;
   for (auto [Place, Write] : All) {
@@ -341,8 +293,7 @@ void widen(PathState &Path, const Loop &Shape, bool SkipsPasses) {
       Path.session().Current->Guesses.insert(Path.read(Place).getAsSymbol());
   for (auto [Counter, Before, Rises] : Counters) {
     continueCount(Path, *Counter, Before, Rises);
-    if (Rises)
-      keepWithinBound(Path, Shape, *Counter, Before);
+    keepWithinBound(Path, Shape, *Counter, Before, Rises);
   }
   if (!SkipsPasses)
     capCounter(Path, Shape);

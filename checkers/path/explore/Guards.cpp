@@ -1,0 +1,302 @@
+#include "checkers/path/explore/Guards.h"
+
+#include "checkers/model/Communication.h"
+#include "checkers/path/explore/FunctionShape.h"
+#include "checkers/path/explore/Witness.h"
+
+#include "clang/AST/Attr.h"
+#include "clang/AST/ParentMap.h"
+#include "clang/Basic/Builtins.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+namespace mpilint::path {
+namespace {
+
+/// How far before the creation to look for what guarded it.
+constexpr unsigned StepsSearched = 32;
+
+/// Variables and fields. Null stands for the rank's place among the others.
+using Sources = llvm::SmallSetVector<const Decl *, 8>;
+
+const Expr *conditionOf(const Stmt *Code) {
+  return llvm::TypeSwitch<const Stmt *, const Expr *>(Code)
+      .Case<IfStmt, SwitchStmt, ForStmt, WhileStmt, DoStmt, CXXForRangeStmt,
+            ConditionalOperator>([](auto *Ruled) { return Ruled->getCond(); })
+      .Default([](const Stmt *) { return nullptr; });
+}
+
+/// What the value is read from, without indices and the records around fields.
+void addNamed(const Stmt *Value, Sources &Found) {
+  llvm::SmallPtrSet<const Stmt *, 4> Skipped;
+  forEachStmt(Value, [&](const Stmt &Part) {
+    const ValueDecl *Named = namedBy(Part);
+    if (const auto *Element = dyn_cast<ArraySubscriptExpr>(&Part))
+      Skipped.insert(Element->getIdx()->IgnoreParenImpCasts());
+    if (isa_and_nonnull<FieldDecl>(Named))
+      Skipped.insert(cast<MemberExpr>(Part).getBase()->IgnoreParenImpCasts());
+    if (!isa_and_nonnull<VarDecl, FieldDecl>(Named) || Skipped.contains(&Part))
+      return;
+    // Unrelated things come from one communicator, or one command line.
+    const auto *Owner = dyn_cast<FunctionDecl>(Named->getDeclContext());
+    if (!leadsToHandle(Named->getType()) &&
+        !Named->getType()->isIncompleteType() &&
+        !(isa<ParmVarDecl>(Named) && Owner && Owner->isMain()))
+      Found.insert(Named->getCanonicalDecl());
+  });
+}
+
+bool tellsPlace(const model::Call *Mpi) {
+  using enum model::Meaning;
+  return Mpi && llvm::is_contained(
+                    {Rank, Size, Shift, CoordinatesOf, RankAt, DescribeGrid},
+                    model::communicationOf(*Mpi).Does);
+}
+
+/// What each variable is computed from, anywhere in one function.
+class Dependences {
+public:
+  Dependences(const StackFrameContext &Frame, Callees &Code)
+      : Parents(Frame.getParentMap()), Code(Code) {
+    forEachStmt(Frame.getDecl()->getBody(),
+                [&](const Stmt &Part) { visit(Part); });
+  }
+
+  Sources sourcesOf(const Stmt &Value) const {
+    Sources Found;
+    addNamed(&Value, Found);
+    for (size_t Next = 0; Next < Found.size(); ++Next)
+      if (auto Entry = Direct.find(Found[Next]); Entry != Direct.end())
+        Found.insert(Entry->second.begin(), Entry->second.end());
+    return Found;
+  }
+
+private:
+  void visit(const Stmt &Part);
+  /// A null value is the rank's place.
+  void add(const Expr *Place, const Expr *Value) {
+    Sources Written;
+    addNamed(Place, Written);
+    for (const Decl *Each : Written)
+      if (Value)
+        addNamed(Value, Direct[Each]);
+      else
+        Direct[Each].insert(nullptr);
+  }
+  /// How often it is changed depends on the condition around it.
+  void addCount(const Expr *Place, const Stmt *Change) {
+    while (Change && !conditionOf(Change))
+      Change = Parents.getParent(Change);
+    if (Change)
+      add(Place, conditionOf(Change));
+  }
+
+  const ParentMap &Parents;
+  Callees &Code;
+  llvm::DenseMap<const Decl *, Sources> Direct;
+};
+
+void Dependences::visit(const Stmt &Part) {
+  if (const Expr *Place = placeWrittenBy(Part)) {
+    const auto *Assignment = dyn_cast<BinaryOperator>(&Part);
+    if (Assignment)
+      add(Place, Assignment->getRHS());
+    if (!Assignment || Assignment->isCompoundAssignmentOp())
+      addCount(Place, &Part);
+  } else if (const auto *Declarations = dyn_cast<DeclStmt>(&Part)) {
+    for (const Decl *Each : Declarations->decls())
+      if (const auto *Variable = dyn_cast<VarDecl>(Each))
+        addNamed(Variable->getInit(), Direct[Variable]);
+  } else if (const auto *Method = dyn_cast<CXXMemberCallExpr>(&Part)) {
+    if (!isQuery(Method->getMethodDecl()))
+      addCount(Method->getImplicitObjectArgument(), &Part);
+  } else if (const auto *Call = dyn_cast<CallExpr>(&Part);
+             Call && tellsPlace(Code.resolve(Call->getDirectCallee()).mpi())) {
+    for (const Expr *Given : Call->arguments())
+      if (Given->getType()->isPointerType())
+        add(Given, nullptr);
+  }
+}
+
+bool shareSources(const PathState &Path, const Expr &Test, const Step &Guard) {
+  Session &Shared = Path.session();
+  auto [Entry, IsNew] = Shared.Current->Related.try_emplace({&Test, Guard.At});
+  if (IsNew) {
+    Sources Own = Dependences(*Path.frame(), Shared.Code).sourcesOf(Test);
+    Entry->second = llvm::any_of(
+        Dependences(*Guard.Frame, Shared.Code).sourcesOf(*Guard.At),
+        [&](const Decl *Each) { return Own.contains(Each); });
+  }
+  return Entry->second;
+}
+
+/// Whether the statement of one frame runs as part of that of another.
+bool isInside(const Stmt *Inner, const StackFrameContext *From,
+              const Stmt &Outer, const StackFrameContext &Frame) {
+  for (; From != &Frame; From = From->getParent()->getStackFrame()) {
+    if (From->inTopFrame())
+      return false;
+    Inner = From->getCallSite();
+  }
+  while (Inner && Inner != &Outer)
+    Inner = Frame.getParentMap().getParent(Inner);
+  return Inner != nullptr;
+}
+
+/// A run can reach the test without having passed the creation. With
+/// AcrossPasses, that may be because it is another pass of a loop.
+bool canBypass(const PathState &Path, const Expr &Test, const Step &Created,
+               bool AcrossPasses) {
+  const Stmt *At = Created.At;
+  for (const StackFrameContext *Frame = Created.Frame;;
+       Frame = Frame->getParent()->getStackFrame()) {
+    for (; At; At = Frame->getParentMap().getParent(At))
+      if (conditionOf(At) && ((AcrossPasses && isLoop(At)) ||
+                              !isInside(&Test, Path.frame(), *At, *Frame)))
+        return true;
+    if (Frame->inTopFrame())
+      return false;
+    At = Frame->getCallSite();
+  }
+}
+
+/// Unlike a test for an error, it looks at nothing that has happened since.
+bool looksBack(const PathState &Path, const Expr &Test, SymbolRef Made) {
+  bool Asks = false, OnlyAsks = true;
+  forEachStmt(&Test, [&](const Stmt &Part) {
+    const auto *Call = dyn_cast<CallExpr>(&Part);
+    if (!Call)
+      return;
+    const FunctionDecl *Callee = Call->getDirectCallee();
+    // A hint, such as that an error is unlikely, passes its value on.
+    if (Call->getBuiltinCallee() == Builtin::BI__builtin_expect)
+      return;
+    Asks = true;
+    OnlyAsks &= Callee && (isQuery(Callee) || Callee->hasAttr<PureAttr>() ||
+                           Callee->hasAttr<ConstAttr>());
+  });
+  if (Asks)
+    return OnlyAsks;
+  return llvm::all_of(atomsOf(Path.valueOf(Test).getAsSymbol()),
+                      [&](SymbolRef Atom) {
+                        if (const auto *Part = dyn_cast<SymbolDerived>(Atom))
+                          Atom = Part->getParentSymbol();
+                        return !isa<SymbolConjured>(Atom) ||
+                               Path.session().Current->Guesses.contains(Atom) ||
+                               cast<SymbolData>(Atom)->getSymbolID() <
+                                   cast<SymbolData>(Made)->getSymbolID();
+                      });
+}
+
+/// It is neither overwritten, nor only in a variable of a finished pass.
+bool isStillHeld(const PathState &Path, SymbolRef Made, const Handle &Record) {
+  const ActiveLoop *Then = Record.Repeats ? Record.Origin->Loops : nullptr;
+  return llvm::any_of(Path.homes(), [&](const auto &Entry) {
+    const auto *Variable = dyn_cast<VarRegion>(Entry.first->getBaseRegion());
+    return symbolOf(Entry.second.Value) == Made &&
+           !(Then && Variable &&
+             Then->Shape->Declared.contains(Variable->getDecl()));
+  });
+}
+
+/// A pass that stands for many has made the handle, and the test comes after
+/// the loop and reads a value that the path has forgotten.
+bool asksWhichPass(const PathState &Path, const Expr &Test,
+                   const Creation &Origin) {
+  if (!Origin.Loops || !Origin.Loops->Widenings)
+    return false;
+  for (const ActiveLoop *Now = Path.loops(); Now; Now = Now->Outer)
+    if (Now->Shape == Origin.Loops->Shape)
+      return false;
+  return llvm::any_of(atomsOf(Path.valueOf(Test).getAsSymbol()),
+                      [&](SymbolRef Atom) {
+                        return Path.session().Current->Guesses.contains(Atom);
+                      });
+}
+
+/// The explored function was given it, and no call has led to it.
+bool isInput(SymbolRef Atom) {
+  while (const auto *First = dyn_cast<SymbolRegionValue>(Atom)) {
+    const SymbolicRegion *Object = First->getRegion()->getSymbolicBase();
+    if (!Object)
+      return true;
+    Atom = Object->getSymbol();
+  }
+  return false;
+}
+
+/// The two values show all that relates the conditions.
+bool areComparable(const PathState &Path, SymbolRef A, SymbolRef B) {
+  if (!A || !B)
+    return false;
+  SmallVector<SymbolRef> OfA = atomsOf(A), OfB = atomsOf(B);
+  const Exploration &Current = *Path.session().Current;
+  return llvm::all_of(llvm::concat<SymbolRef>(OfA, OfB), [&](SymbolRef Atom) {
+    return !Current.Guesses.contains(Atom) &&
+           (isInput(Atom) || Current.isAnswer(Atom) ||
+            (llvm::is_contained(OfA, Atom) && llvm::is_contained(OfB, Atom)));
+  });
+}
+
+} // namespace
+
+bool isLoop(const Stmt *Code) {
+  return isa_and_nonnull<ForStmt, WhileStmt, DoStmt, CXXForRangeStmt>(Code);
+}
+
+const Stmt *ruledBy(const StackFrameContext &Frame, const Stmt &Condition) {
+  const ParentMap &Parents = Frame.getParentMap();
+  const Stmt *Whole = &Condition;
+  while (isa_and_nonnull<Expr>(Parents.getParent(Whole)))
+    Whole = Parents.getParent(Whole);
+  const Stmt *Outer = Parents.getParent(Whole);
+  return !Outer || isa<CompoundStmt>(Outer) ? Whole : Outer;
+}
+
+bool isQuery(const FunctionDecl *Function) {
+  if (!Function)
+    return false;
+  SmallVector<QualType> Pointees;
+  if (const auto *Method = dyn_cast<CXXMethodDecl>(Function);
+      Method && Method->isImplicitObjectMemberFunction())
+    Pointees.push_back(Method->getFunctionObjectParameterType());
+  for (const ParmVarDecl *Parameter : Function->parameters())
+    if (QualType Pointee = Parameter->getType()->getPointeeType();
+        !Pointee.isNull())
+      Pointees.push_back(Pointee);
+  return llvm::all_of(Pointees,
+                      [](QualType Each) { return Each.isConstQualified(); }) &&
+         llvm::any_of(Pointees,
+                      [](QualType Each) { return Each->isRecordType(); });
+}
+
+bool mayRestateGuard(const PathState &Path, const Expr &Test, SymbolRef Made,
+                     bool Releases) {
+  const Handle &Record = *Path.handles().lookup(Made);
+  const Stmt *Ruled = ruledBy(*Path.frame(), Test);
+  if (!isStillHeld(Path, Made, Record) ||
+      !canBypass(Path, Test, *Record.Origin->When,
+                 Releases && Record.Repeats) ||
+      (!isLoop(Ruled) && !looksBack(Path, Test, Made)))
+    return false;
+  if (!isLoop(Ruled) && asksWhichPass(Path, Test, *Record.Origin))
+    return true;
+  const Step *Past = Record.Origin->When;
+  for (unsigned Count = 0; Past && Count < StepsSearched;
+       ++Count, Past = Past->Previous) {
+    if ((Past->What != Step::AssumesTrue && Past->What != Step::AssumesFalse) ||
+        areComparable(Path, Path.valueOf(Test).getAsSymbol(), Past->Assumed))
+      continue;
+    const Stmt *Guarded = ruledBy(*Past->Frame, *Past->At);
+    // Whether there is another pass, only a guard in the last one can know.
+    if (Guarded != Ruled &&
+        (!isLoop(Ruled) ||
+         (isInside(Past->At, Past->Frame, *Ruled, *Path.frame()) &&
+          has(Path.session().Code.activityOf(Guarded),
+              Activity::Changes | Activity::Jumps))) &&
+        shareSources(Path, Test, *Past))
+      return true;
+  }
+  return false;
+}
+
+} // namespace mpilint::path

@@ -1,0 +1,28 @@
+// A program may create a handle under one condition, and release it under
+// another that means the same, as `n > 0` and `!v.empty()` may. Where the two
+// are computed from the same things, and the analyzer has not followed how,
+// the path cannot tell whether they agree.
+
+#ifndef MPILINT_PATH_EXPLORE_GUARDS_H
+#define MPILINT_PATH_EXPLORE_GUARDS_H
+
+#include "checkers/path/PathState.h"
+
+namespace mpilint::path {
+
+/// The test may be decided by one that let the path create the handle. Releases
+/// says that it guards the handle's release, and not only a jump.
+bool mayRestateGuard(const PathState &Path, const Expr &Test, SymbolRef Made,
+                     bool Releases);
+
+/// The branch or loop that the condition belongs to, or its whole expression.
+const Stmt *ruledBy(const StackFrameContext &Frame, const Stmt &Condition);
+
+bool isLoop(const Stmt *Code);
+
+/// It only asks about an object that it cannot change.
+bool isQuery(const FunctionDecl *Function);
+
+} // namespace mpilint::path
+
+#endif
