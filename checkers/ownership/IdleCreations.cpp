@@ -71,6 +71,10 @@ bool makesNothingToFree(Flows &All, const FunctionFlow &Flow,
     if (const Expr *Given = operandOf(In, *Creation.Call, *Mpi, Which))
       return Given->Kind == ExprKind::Constant &&
              std::string_view(Given->Name.text()) == model::UndefinedConstant;
+  // A graph without nodes has no members.
+  if (const Expr *Nodes = operandOf(In, *Creation.Call, *Mpi, Operand::Size);
+      Nodes && Creation.Did.MayBeNull)
+    return Nodes->Kind == ExprKind::Integer && Nodes->Value == 0;
   return Creation.Did.Array && Creation.Did.MayBePredefined &&
          (decodesPlainType(All, Flow, Creation) ||
           expectsPredefinedPart(In, Creation));

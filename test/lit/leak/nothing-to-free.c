@@ -11,6 +11,13 @@ void left_out(void) {
   MPI_Comm_split(WORLD, 1, 0, &some);
 }
 
+void graphs(const int *index, const int *edges) {
+  MPI_Comm none, some;
+  MPI_Graph_create(WORLD, 0, index, edges, 0, &none);
+  // CHECK: :[[@LINE+1]]:3: warning: communicator 'some' is never freed
+  MPI_Graph_create(WORLD, 2, index, edges, 0, &some);
+}
+
 void parts_of_its_own_types(void) {
   int numbers[3];
   MPI_Datatype row, block, of_row[1], of_block[1];
