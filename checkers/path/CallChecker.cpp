@@ -295,6 +295,7 @@ bool CallChecker::evalCall(const CallEvent &Event, CheckerContext &C) const {
   setResult(Path, Call);
   if (Call.mpi()) {
     repeatAnswer(Path, Call);
+    classifyError(Path, Call);
     boundReduction(Path, PathState(Shared, C), Call);
     answerLifecycleQuery(Path, Call);
   }

@@ -311,6 +311,8 @@ void ConditionChecker::checkBranchCondition(const Stmt *Condition,
     weighCount(Path, *Test);
   weighCommit(Path, *Test, Guarded);
   assumeRankOrNone(Path, *Test);
+  if (has(Guarded, Activity::Releases))
+    assumeEnumerator(Path, *Test);
   if (startsOverList(Path, *Test))
     Path.assume(Value, true);
   bool Forks = true;
@@ -339,6 +341,7 @@ void ConditionChecker::checkBranchCondition(const Stmt *Condition,
         isa_and_nonnull<IfStmt>(
             Path.frame()->getParentMap().getParentIgnoreParens(Test))));
   if (Forks && (Repeated || (Settled && Unrelated && Print.isStable()))) {
+    doubtRestatedGuards(Path, *Test, Guarded, /*Repeated=*/true);
     bool Outcome = Earlier->Outcome != Print.negated();
     Path.assume(Value, Outcome);
     if (Value.isUnknownOrUndef())

@@ -46,6 +46,21 @@ void repeatAnswer(PathState &Path, const CallSite &Call) {
   keepRankBelowSize(Path, Id.ComputeHash());
 }
 
+/// A file that several ranks open together opens on all of them or on none.
+static bool hasJustOpened(const PathState &Path) {
+  return llvm::any_of(Path.handles(), [&](const auto &Entry) {
+    const Handle &Record = Entry.second;
+    if (Record.Kind != model::HandleKind::File || !Record.Owned ||
+        Record.Origin->When != Path.lastStep())
+      return false;
+    const auto *Open = dyn_cast<CallExpr>(Path.lastStep()->At);
+    return Open && llvm::none_of(Open->arguments(), [&](const Expr *Given) {
+             return Path.session().Names.constantOf(*Given) ==
+                    model::findConstant(model::SelfCommunicator);
+           });
+  });
+}
+
 void boundReduction(PathState &Path, const PathState &Before,
                     const CallSite &Call) {
   if (model::communicationOf(*Call.mpi()).Moves != model::Pattern::AllReduce ||
@@ -70,6 +85,11 @@ void boundReduction(PathState &Path, const PathState &Before,
       Operation ? model::reduce(Operation->Name, 0, 1) : std::nullopt;
   if (!OfMixed || !isa<NonLoc>(Own) || !isa<NonLoc>(All) || Own.isUndef())
     return;
+  if (std::optional<int64_t> Outcome = Path.integerOf(Own);
+      Outcome && hasJustOpened(Path)) {
+    Path.assume(All, *Outcome != 0);
+    return;
+  }
   if (model::reduce(Operation->Name, 2, 2) == 1) {
     Path.assumeCount(All, 0);
     Own = Path.compare(Own, BO_NE, 0);
@@ -79,6 +99,57 @@ void boundReduction(PathState &Path, const PathState &Before,
                                       All, Own,
                                       Path.values().getConditionType()),
               true);
+}
+
+bool isRootOfBroadcast(const PathState &Path, const CallSite &Call) {
+  if (model::communicationOf(*Call.mpi()).Moves != model::Pattern::Broadcast)
+    return false;
+  auto Root = Call.operand(Operand::Root).getAs<NonLoc>();
+  return Root &&
+         llvm::any_of(Path.session().Current->Ranks, [&](SymbolRef Rank) {
+           return !PathState(Path).assume(
+               Path.values().evalEQ(Path.state(),
+                                    Path.values().makeSymbolVal(Rank), *Root),
+               false);
+         });
+}
+
+void classifyError(PathState &Path, const CallSite &Call) {
+  const model::Call &Mpi = *Call.mpi();
+  // Only the calls about error codes turn one number into another.
+  if (Mpi.Parameters.size() != 2 ||
+      Mpi.Parameters[0].Use != model::Role::Input ||
+      Mpi.Parameters[1].Use != model::Role::Output ||
+      !isa<NonLoc>(Call.arguments()[0]))
+    return;
+  const MemRegion *Class = pointeeOfCast(Path, Call.arguments()[1]);
+  for (bool Failed : {false, true})
+    if (Class && !PathState(Path).assume(Call.arguments()[0], !Failed))
+      Path.assume(Path.read(Class), Failed);
+}
+
+void assumeEnumerator(PathState &Path, const Expr &Condition) {
+  const auto *Test = dyn_cast<BinaryOperator>(Condition.IgnoreParenImpCasts());
+  const auto *Named = Test && Test->isEqualityOp()
+                          ? dyn_cast_or_null<EnumConstantDecl>(
+                                namedBy(*Test->getRHS()->IgnoreParenImpCasts()))
+                          : nullptr;
+  if (!Named ||
+      !Test->getLHS()->IgnoreParenImpCasts()->getType()->isEnumeralType())
+    return;
+  int64_t Least = INT64_MAX, Most = INT64_MIN;
+  for (const EnumConstantDecl *Each :
+       cast<EnumDecl>(Named->getDeclContext())->enumerators()) {
+    int64_t Number = Each->getInitVal().tryExtValue().value_or(INT64_MAX);
+    Least = std::min(Least, Number);
+    Most = std::max(Most, Number);
+  }
+  auto Value = Path.valueOf(*Test->getLHS()).getAs<nonloc::SymbolVal>();
+  if (ProgramStateRef Next = Value ? Path.state()->assumeInclusiveRange(
+                                         *Value, llvm::APSInt::get(Least),
+                                         llvm::APSInt::get(Most), true)
+                                   : nullptr)
+    Path.setState(Next);
 }
 
 void assumeRankOrNone(PathState &Path, const Expr &Condition) {
@@ -94,6 +165,13 @@ void assumeRankOrNone(PathState &Path, const Expr &Condition) {
     if (!Named || (Named->Class != NoProcess && Named->Class != Undefined) ||
         !None || !Number)
       continue;
+    if (Named->Class == Undefined &&
+        Path.session().Current->Ranks.contains(Number->getSymbol()))
+      for (auto [Symbol, Record] : Path.handles())
+        if (Record.Kind == model::HandleKind::Communicator && Record.Owned &&
+            cast<SymbolData>(Symbol)->getSymbolID() >
+                cast<SymbolData>(Number->getSymbol())->getSymbolID())
+          Path.giveUp(Symbol);
     Path.assume(Path.compare(*Number, BO_GE, *None), true);
     if (*None < -1)
       if (ProgramStateRef Next = Path.state()->assumeInclusiveRange(

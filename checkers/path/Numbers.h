@@ -1,4 +1,4 @@
-// What MPI promises about the numbers that its calls give.
+// What MPI and the program's types promise about numbers.
 
 #ifndef MPILINT_PATH_NUMBERS_H
 #define MPILINT_PATH_NUMBERS_H
@@ -16,8 +16,17 @@ void repeatAnswer(PathState &Path, const CallSite &Call);
 void boundReduction(PathState &Path, const PathState &Before,
                     const CallSite &Call);
 
+/// A broadcast leaves the root's buffer as it is.
+bool isRootOfBroadcast(const PathState &Path, const CallSite &Call);
+
+/// The class of a code says that all went well if the code does.
+void classifyError(PathState &Path, const CallSite &Call);
+
+/// An enumeration that chooses between releases holds one of its enumerators.
+void assumeEnumerator(PathState &Path, const Expr &Condition);
+
 /// What is compared with MPI_PROC_NULL or MPI_UNDEFINED is that, or else not
-/// negative.
+/// negative. A test of a rank for MPI_UNDEFINED also says who is a member.
 void assumeRankOrNone(PathState &Path, const Expr &Condition);
 
 } // namespace mpilint::path

@@ -48,14 +48,15 @@ struct Exploration {
     bool TellsOwnership;
   };
   llvm::DenseMap<SymbolRef, SmallVector<Inspection, 1>> Inspections;
-  /// Whether two conditions are computed from the same things.
+  /// Whether a test has to do with an earlier condition or creation.
   llvm::DenseMap<std::pair<const Stmt *, const Stmt *>, bool> Related;
 
-  /// It is a rank or a size.
-  bool isAnswer(SymbolRef Value) const {
-    return llvm::any_of(Answers, [&](const auto &Entry) {
-      return Entry.second.getAsSymbol() == Value;
-    });
+  /// For a rank or a size, a key of what it was asked of.
+  std::optional<unsigned> subjectOf(SymbolRef Value) const {
+    for (const auto &[Question, Answer] : Answers)
+      if (Answer.getAsSymbol() == Value)
+        return Question.second;
+    return std::nullopt;
   }
 };
 

@@ -7,6 +7,7 @@
 
 #include "checkers/model/Requirements.h"
 #include "checkers/path/CallSite.h"
+#include "checkers/path/Numbers.h"
 #include "checkers/path/Reporter.h"
 #include "checkers/path/Vectors.h"
 
@@ -62,6 +63,8 @@ void applyMpiOutputs(PathState &Path, const CallSite &Call) {
     if (const MemRegion *Used = Call.arguments()[Each.Address].getAsRegion();
         Used && !Each.OnlyAtRoot && isa<HeapSpaceRegion>(spaceOf(Used)))
       Path.assume(loc::MemRegionVal(Used->getBaseRegion()), true);
+  if (isRootOfBroadcast(Path, Call))
+    return;
   SmallVector<const MemRegion *> Outputs;
   for (auto [Index, Parameter] : llvm::enumerate(Call.mpi()->Parameters))
     if (Parameter.Use == model::Role::Output)

@@ -193,16 +193,22 @@ Reach disposedUnder(const PathState &Path, const Expr &Condition,
              : Reach();
 }
 
-void doubtRestatedGuards(PathState &Path, const Expr &Condition,
-                         Activity Guarded) {
-  Reach Disposed = disposedUnder(Path, Condition, Guarded);
-  bool Jumps = has(Guarded, Activity::Jumps) &&
-               !isLoop(ruledBy(*Path.frame(), Condition));
-  for (auto [Symbol, Record] : Path.handles())
-    if (bool Releases = Disposed.Symbols.contains(Symbol);
-        Record.Owned && (Releases || Jumps) &&
-        mayRestateGuard(Path, Condition, Symbol, Releases))
-      Path.giveUp(Symbol);
+/// What a branch has freed or committed, or has not, a test that restates it
+/// may know.
+void doubtRestatedBranch(PathState &Path, const Expr &Condition) {
+  const Stmt *Branch =
+      Path.homes().isEmpty() ? nullptr : restatedBranch(Path, Condition);
+  if (!Branch)
+    return;
+  Reach Changed = mentionedBy(Path, Branch, Activity::Changes);
+  Reach Released = mentionedBy(Path, Branch, Activity::Releases);
+  Path.forgetHomes([&](const MemRegion *Place, const Home &Held) {
+    const Handle *Known = Path.find(Held.Value);
+    return (Known && Known->Owned ? Released : Changed)
+        .Objects.contains(Place->getBaseRegion());
+  });
+  for (SymbolRef Symbol : Changed.Symbols)
+    Path.update(Symbol, [](Handle &Record) { Record.Uncommitted = false; });
 }
 
 /// The outcome of `i < n` or the like that has n above a counter that is still
@@ -220,6 +226,20 @@ std::optional<bool> outcomeUnlessEmpty(const PathState &Path,
 
 } // namespace
 
+void doubtRestatedGuards(PathState &Path, const Expr &Condition,
+                         Activity Guarded, bool Repeated) {
+  if (!Path.ownsAny())
+    return;
+  Reach Disposed = disposedUnder(Path, Condition, Guarded);
+  bool Jumps = has(Guarded, Activity::Jumps) &&
+               !isLoop(ruledBy(*Path.frame(), Condition));
+  for (auto [Symbol, Record] : Path.handles())
+    if (bool Releases = Disposed.Symbols.contains(Symbol);
+        Record.Owned && (Releases || Jumps) &&
+        mayRestateGuard(Path, Condition, Symbol, Releases, Repeated))
+      Path.giveUp(Symbol);
+}
+
 void assumeNotEmpty(PathState &Path, const Expr &Condition, Activity Guarded) {
   SVal Value = Path.valueOf(Condition);
   if (Value.isConstant() || !Path.ownsAny())
@@ -235,7 +255,7 @@ void assumeNotEmpty(PathState &Path, const Expr &Condition, Activity Guarded) {
   // Programs do run on a single rank.
   if (!Outcome ||
       llvm::any_of(atomsOf(Value.getAsSymbol()), [&](SymbolRef Atom) {
-        return Path.session().Current->isAnswer(Atom);
+        return Path.session().Current->subjectOf(Atom).has_value();
       }))
     return;
   Reach Disposed = disposedUnder(Path, Condition, Guarded);
@@ -289,8 +309,9 @@ void weighFork(PathState &Path, const Expr &Condition, Activity Guarded) {
       ((Path.passedGuard() && mayBeImplied(Path, Condition)) ||
        isEntangled(Path, Value)))
     doubtCorrelation(Path, Condition);
-  if (Path.ownsAny())
-    doubtRestatedGuards(Path, Condition, Guarded);
+  doubtRestatedGuards(Path, Condition, Guarded, /*Repeated=*/false);
+  if (has(Guarded, Activity::UsesMpi | Activity::Jumps))
+    doubtRestatedBranch(Path, Condition);
 
   if (has(Guarded, Activity::Releases) && singlesOutError(Value))
     Path.giveUp(mentionedBy(Path, ifOf(Path, Condition), Activity::Releases));

@@ -15,6 +15,10 @@ Reach mentionedBy(const PathState &Path, const Stmt *Code,
 /// Guarded is what happens in the code that the condition runs or skips.
 void weighFork(PathState &Path, const Expr &Condition, Activity Guarded);
 
+/// Gives up the handles whose guard the condition may restate; see Guards.h.
+void doubtRestatedGuards(PathState &Path, const Expr &Condition,
+                         Activity Guarded, bool Repeated);
+
 /// `if (n) release(n, array)` is skipped only when there is nothing to release.
 void weighCount(PathState &Path, const Expr &Condition);
 

@@ -1,5 +1,6 @@
 #include "checkers/path/explore/Guards.h"
 
+#include "checkers/facts/lower/StandardTypes.h"
 #include "checkers/model/Communication.h"
 #include "checkers/path/explore/FunctionShape.h"
 #include "checkers/path/explore/Witness.h"
@@ -34,6 +35,8 @@ void addNamed(const Stmt *Value, Sources &Found) {
       Skipped.insert(Element->getIdx()->IgnoreParenImpCasts());
     if (isa_and_nonnull<FieldDecl>(Named))
       Skipped.insert(cast<MemberExpr>(Part).getBase()->IgnoreParenImpCasts());
+    if (const auto *Binding = dyn_cast_or_null<BindingDecl>(Named))
+      Named = Binding->getDecomposedDecl();
     if (!isa_and_nonnull<VarDecl, FieldDecl>(Named) || Skipped.contains(&Part))
       return;
     // Unrelated things come from one communicator, or one command line.
@@ -142,49 +145,111 @@ bool isInside(const Stmt *Inner, const StackFrameContext *From,
   return Inner != nullptr;
 }
 
-/// A run can reach the test without having passed the creation. With
-/// AcrossPasses, that may be because it is another pass of a loop.
-bool canBypass(const PathState &Path, const Expr &Test, const Step &Created,
-               bool AcrossPasses) {
+/// The innermost branch or loop by which a run can reach the test without
+/// having passed the creation. With AcrossPasses, the test may be in that loop.
+const Stmt *guardOf(const PathState &Path, const Expr &Test,
+                    const Step &Created, bool AcrossPasses) {
   const Stmt *At = Created.At;
   for (const StackFrameContext *Frame = Created.Frame;;
        Frame = Frame->getParent()->getStackFrame()) {
     for (; At; At = Frame->getParentMap().getParent(At))
       if (conditionOf(At) && ((AcrossPasses && isLoop(At)) ||
                               !isInside(&Test, Path.frame(), *At, *Frame)))
-        return true;
+        return At;
     if (Frame->inTopFrame())
-      return false;
+      return nullptr;
     At = Frame->getCallSite();
   }
 }
 
-/// Unlike a test for an error, it looks at nothing that has happened since.
-bool looksBack(const PathState &Path, const Expr &Test, SymbolRef Made) {
-  bool Asks = false, OnlyAsks = true;
+bool looksIntoContainer(const FunctionDecl &Function) {
+  const auto *Member = dyn_cast<CXXMethodDecl>(&Function);
+  model::Method Does = Member ? facts::methodOf(*Member) : model::Method::None;
+  return Does != model::Method::None && Does <= model::Method::Inspect;
+}
+
+/// Whether its calls only ask about things, or nothing if it has none.
+std::optional<bool> onlyAsks(const Expr &Test) {
+  std::optional<bool> Result;
   forEachStmt(&Test, [&](const Stmt &Part) {
     const auto *Call = dyn_cast<CallExpr>(&Part);
-    if (!Call)
+    // A hint, such as that an error is unlikely, passes its value on.
+    if (!Call || Call->getBuiltinCallee() == Builtin::BI__builtin_expect)
       return;
     const FunctionDecl *Callee = Call->getDirectCallee();
-    // A hint, such as that an error is unlikely, passes its value on.
-    if (Call->getBuiltinCallee() == Builtin::BI__builtin_expect)
-      return;
-    Asks = true;
-    OnlyAsks &= Callee && (isQuery(Callee) || Callee->hasAttr<PureAttr>() ||
-                           Callee->hasAttr<ConstAttr>());
+    Result = Result.value_or(true) && Callee &&
+             (isQuery(Callee) || Callee->hasAttr<PureAttr>() ||
+              Callee->hasAttr<ConstAttr>() || looksIntoContainer(*Callee));
   });
-  if (Asks)
-    return OnlyAsks;
-  return llvm::all_of(atomsOf(Path.valueOf(Test).getAsSymbol()),
-                      [&](SymbolRef Atom) {
-                        if (const auto *Part = dyn_cast<SymbolDerived>(Atom))
-                          Atom = Part->getParentSymbol();
-                        return !isa<SymbolConjured>(Atom) ||
-                               Path.session().Current->Guesses.contains(Atom) ||
-                               cast<SymbolData>(Atom)->getSymbolID() <
-                                   cast<SymbolData>(Made)->getSymbolID();
-                      });
+  return Result;
+}
+
+/// Unlike a test for an error, it looks at nothing that is newer than Since.
+bool looksBack(const PathState &Path, const Expr &Test, SymbolRef Since) {
+  if (std::optional<bool> Asks = onlyAsks(Test))
+    return *Asks;
+  return llvm::all_of(
+      atomsOf(Path.valueOf(Test).getAsSymbol()), [&](SymbolRef Atom) {
+        if (const auto *Part = dyn_cast<SymbolDerived>(Atom))
+          Atom = Part->getParentSymbol();
+        const Exploration &Current = *Path.session().Current;
+        return !isa<SymbolConjured>(Atom) || Current.Guesses.contains(Atom) ||
+               Current.subjectOf(Atom) ||
+               (Since && cast<SymbolData>(Atom)->getSymbolID() <
+                             cast<SymbolData>(Since)->getSymbolID());
+      });
+}
+
+/// What the statement changes, unless it may store an error there.
+const Expr *markLeftBy(const Stmt &Part, Callees &Code) {
+  if (const Expr *Place = placeWrittenBy(Part)) {
+    bool MayFail = false;
+    forEachStmt(&Part, [&](const Stmt &Inner) {
+      const auto *Call = dyn_cast<CallExpr>(&Inner);
+      MayFail |= Call && Place->getType()->isArithmeticType() &&
+                 (Call->getType()->isIntegerType() ||
+                  Code.resolve(Call->getDirectCallee()).From ==
+                      facts::Origin::Program);
+    });
+    return MayFail ? nullptr : Place;
+  }
+  const auto *Call = dyn_cast<CallExpr>(&Part);
+  if (!Call || isQuery(Call->getDirectCallee()))
+    return nullptr;
+  facts::Origin From = Code.resolve(Call->getDirectCallee()).From;
+  if (From != facts::Origin::Inert && From != facts::Origin::Standard)
+    return nullptr;
+  if (const auto *Method = dyn_cast<CXXMemberCallExpr>(Call))
+    return Method->getImplicitObjectArgument();
+  const Expr *First = Call->getNumArgs() ? Call->getArg(0) : nullptr;
+  QualType Target = First && !First->isGLValue()
+                        ? First->getType()->getPointeeType()
+                        : QualType();
+  return isa<CXXOperatorCallExpr>(Call) ||
+                 (!Target.isNull() && Target->isCharType() &&
+                  !Target.isConstQualified())
+             ? First
+             : nullptr;
+}
+
+/// The test reads what is set along with the handle, as `if (buffer)` may.
+bool readsMark(const PathState &Path, const Expr &Test, const Stmt &Guard,
+               const Step &Created) {
+  Session &Shared = Path.session();
+  auto [Entry, IsNew] =
+      Shared.Current->Related.try_emplace({&Test, Created.At});
+  if (!IsNew)
+    return Entry->second;
+  Sources Read, Marks;
+  addNamed(&Test, Read);
+  auto Add = [&](const Stmt &Part) {
+    addNamed(markLeftBy(Part, Shared.Code), Marks);
+  };
+  forEachStmt(&Guard, Add);
+  if (!isInside(Created.At, Created.Frame, Guard, *Created.Frame))
+    forEachStmt(Created.Frame->getDecl()->getBody(), Add);
+  return Entry->second = llvm::any_of(
+             Read, [&](const Decl *Each) { return Marks.contains(Each); });
 }
 
 /// It is neither overwritten, nor only in a variable of a finished pass.
@@ -224,17 +289,32 @@ bool isInput(SymbolRef Atom) {
   return false;
 }
 
-/// The two values show all that relates the conditions.
-bool areComparable(const PathState &Path, SymbolRef A, SymbolRef B) {
-  if (!A || !B)
+/// It is computed from inputs, ranks and sizes alone.
+bool isGiven(const PathState &Path, SymbolRef Value) {
+  return Value && llvm::all_of(atomsOf(Value), [&](SymbolRef Atom) {
+           return isInput(Atom) || Path.session().Current->subjectOf(Atom);
+         });
+}
+
+/// The step is an assumption, and the values of the two conditions may not show
+/// all that relates them.
+bool isUnrelatable(const PathState &Path, const Expr &Test, const Step &Past) {
+  if (Past.What != Step::AssumesTrue && Past.What != Step::AssumesFalse)
     return false;
-  SmallVector<SymbolRef> OfA = atomsOf(A), OfB = atomsOf(B);
+  SmallVector<SymbolRef> Own = atomsOf(Path.valueOf(Test).getAsSymbol()),
+                         Theirs = atomsOf(Past.Assumed);
+  if (Own.empty() || Theirs.empty())
+    return true;
   const Exploration &Current = *Path.session().Current;
-  return llvm::all_of(llvm::concat<SymbolRef>(OfA, OfB), [&](SymbolRef Atom) {
-    return !Current.Guesses.contains(Atom) &&
-           (isInput(Atom) || Current.isAnswer(Atom) ||
-            (llvm::is_contained(OfA, Atom) && llvm::is_contained(OfB, Atom)));
-  });
+  llvm::SmallSetVector<unsigned, 2> Communicators;
+  for (SymbolRef Atom : llvm::concat<SymbolRef>(Own, Theirs))
+    if (std::optional<unsigned> Subject = Current.subjectOf(Atom))
+      Communicators.insert(*Subject);
+    else if (Current.Guesses.contains(Atom) ||
+             (!isInput(Atom) && llvm::is_contained(Own, Atom) !=
+                                    llvm::is_contained(Theirs, Atom)))
+      return true;
+  return Communicators.size() > 1;
 }
 
 } // namespace
@@ -270,21 +350,25 @@ bool isQuery(const FunctionDecl *Function) {
 }
 
 bool mayRestateGuard(const PathState &Path, const Expr &Test, SymbolRef Made,
-                     bool Releases) {
+                     bool Releases, bool Repeated) {
   const Handle &Record = *Path.handles().lookup(Made);
   const Stmt *Ruled = ruledBy(*Path.frame(), Test);
-  if (!isStillHeld(Path, Made, Record) ||
-      !canBypass(Path, Test, *Record.Origin->When,
-                 Releases && Record.Repeats) ||
-      (!isLoop(Ruled) && !looksBack(Path, Test, Made)))
+  const Step &Created = *Record.Origin->When;
+  const Stmt *Guard = guardOf(Path, Test, Created, Releases && Record.Repeats);
+  if (!Guard || !isStillHeld(Path, Made, Record))
+    return false;
+  if (!isLoop(Ruled) && (Releases || !isLoop(Guard)) &&
+      !isGiven(Path, Path.valueOf(Test).getAsSymbol()) &&
+      readsMark(Path, Test, *Guard, Created))
+    return true;
+  if (Repeated || (!isLoop(Ruled) && !looksBack(Path, Test, Made)))
     return false;
   if (!isLoop(Ruled) && asksWhichPass(Path, Test, *Record.Origin))
     return true;
-  const Step *Past = Record.Origin->When;
+  const Step *Past = &Created;
   for (unsigned Count = 0; Past && Count < StepsSearched;
        ++Count, Past = Past->Previous) {
-    if ((Past->What != Step::AssumesTrue && Past->What != Step::AssumesFalse) ||
-        areComparable(Path, Path.valueOf(Test).getAsSymbol(), Past->Assumed))
+    if (!isUnrelatable(Path, Test, *Past))
       continue;
     const Stmt *Guarded = ruledBy(*Past->Frame, *Past->At);
     // Whether there is another pass, only a guard in the last one can know.
@@ -297,6 +381,23 @@ bool mayRestateGuard(const PathState &Path, const Expr &Test, SymbolRef Made,
       return true;
   }
   return false;
+}
+
+const Stmt *restatedBranch(const PathState &Path, const Expr &Test) {
+  const Stmt *Ruled = ruledBy(*Path.frame(), Test);
+  if (isLoop(Ruled) || !looksBack(Path, Test, nullptr))
+    return nullptr;
+  const Step *Past = Path.lastStep();
+  for (unsigned Count = 0; Past && Count < StepsSearched;
+       ++Count, Past = Past->Previous)
+    if (Past->Frame == Path.frame() && isUnrelatable(Path, Test, *Past))
+      if (const auto *If = dyn_cast<IfStmt>(ruledBy(*Past->Frame, *Past->At));
+          If && has(Path.session().Code.activityOf(If), Activity::Changes) &&
+          !has(Path.session().Code.activityOf(If), Activity::Jumps) &&
+          !isInside(&Test, Path.frame(), *If, *Past->Frame) &&
+          shareSources(Path, Test, *Past))
+        return If;
+  return nullptr;
 }
 
 } // namespace mpilint::path

@@ -10,10 +10,16 @@
 
 namespace mpilint::path {
 
-/// The test may be decided by one that let the path create the handle. Releases
-/// says that it guards the handle's release, and not only a jump.
+/// The test may be decided by how the path came to create the handle. Releases
+/// says that it guards the handle's release, and not only a jump. A Repeated
+/// test goes as it went before, which is right unless the creation has left a
+/// mark for it.
 bool mayRestateGuard(const PathState &Path, const Expr &Test, SymbolRef Made,
-                     bool Releases);
+                     bool Releases, bool Repeated);
+
+/// A recent branch that changes handles, and whose condition may decide the
+/// test.
+const Stmt *restatedBranch(const PathState &Path, const Expr &Test);
 
 /// The branch or loop that the condition belongs to, or its whole expression.
 const Stmt *ruledBy(const StackFrameContext &Frame, const Stmt &Condition);

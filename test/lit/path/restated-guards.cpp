@@ -1,10 +1,12 @@
 // A test that may only restate the creation's guard leaves the leak undecided.
-// RUN: mpilint check %s -- %mpi_flags | count 0
-// RUN: %exits 1 mpilint check %s -- %mpi_flags -DLEAK | %findings %s
+// RUN: mpilint check %s -- -std=c++17 %mpi_flags | count 0
+// RUN: %exits 1 mpilint check %s -- -std=c++17 %mpi_flags -DLEAK | %findings %s
 #include <mpi.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <cstring>
+#include <optional>
 #include <vector>
 
 int step();
@@ -91,4 +93,69 @@ void error_that_comes_later() {
 #endif
   if (!error)
     MPI_Info_free(&hints);
+}
+
+void buffer_as_a_mark(int rank) {
+  MPI_Request request;
+  char *buffer = nullptr;
+  if (rank) {
+    buffer = static_cast<char *>(std::malloc(8));
+    // CHECK: :[[@LINE+1]]:5: warning: request 'request' is not completed on every path
+    MPI_Ibarrier(MPI_COMM_SELF, &request);
+  }
+  if (RESTATED(!buffer))
+    return;
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
+  std::free(buffer);
+}
+
+void time_as_a_mark(int rank) {
+  MPI_Request request;
+  double began = -1;
+  if (rank) {
+    began = MPI_Wtime();
+    // CHECK: :[[@LINE+1]]:5: warning: request 'request' is not completed on every path
+    MPI_Ibarrier(MPI_COMM_SELF, &request);
+  }
+  if (!RESTATED(began < 0))
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+
+void mark_of_the_last_pass(int steps) {
+  MPI_Request request;
+  std::optional<int> pending;
+  for (int i = 0; i < steps; i++) {
+    if (RESTATED(pending))
+      MPI_Wait(&request, MPI_STATUS_IGNORE);
+    // CHECK: :[[@LINE+1]]:5: warning: request 'request' is
+    MPI_Ibarrier(MPI_COMM_SELF, &request);
+    pending = i;
+  }
+  if (pending)
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+
+void error_is_no_mark(int rank) {
+  MPI_Info hints;
+  int error = 0;
+  if (rank) {
+    // CHECK: :[[@LINE+1]]:5: warning: info 'hints' is not freed on every path
+    MPI_Info_create(&hints);
+    error = RESTATED(0);
+  }
+  if (error)
+    return;
+  if (rank)
+    MPI_Info_free(&hints);
+}
+
+void frees_only_its_own(const char *mode) {
+  MPI_Comm comm = MPI_COMM_WORLD;
+  bool shared = std::strcmp(mode, "own") != 0;
+  if (!shared)
+    // CHECK: :[[@LINE+1]]:5: warning: communicator 'comm' is not freed on every path
+    MPI_Comm_dup(MPI_COMM_WORLD, &comm);
+  if (RESTATED(std::strcmp(mode, "own") == 0))
+    // CHECK: :[[@LINE+1]]:5: warning: communicator 'comm' is freed while it is the predefined
+    MPI_Comm_free(&comm);
 }
