@@ -209,8 +209,6 @@ bool returnsErrors(const Call &Which);
 inline constexpr std::string_view StatusSourceField = "MPI_SOURCE";
 inline constexpr std::string_view StatusTagField = "MPI_TAG";
 inline constexpr std::string_view StatusErrorField = "MPI_ERROR";
-/// Every library's status has at least this many bytes.
-inline constexpr unsigned StatusSize = 20;
 
 struct Element {
   /// Its extent in memory.

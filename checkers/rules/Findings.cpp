@@ -87,6 +87,36 @@ report::Finding &Findings::add(report::Rule Id, const Chain &Calls,
   return Results.Findings.emplace_back(std::move(Found));
 }
 
+report::Finding *Findings::addLeak(const Chain &Calls, const StmtIn &At,
+                                   const model::Call &By, unsigned Position,
+                                   const char *How, bool Repeats, bool Once) {
+  const model::Parameter &Formal = By.Parameters[Position];
+  if (Settings.IgnoredKinds.contains(*Formal.Kind) ||
+      (Once && Settings.IgnoreOnceOnly))
+    return nullptr;
+  const model::HandleTraits &Traits = model::traitsOf(*Formal.Kind);
+  std::string Subject =
+      &At != &Calls.back()
+          ? formatv("{0} made in {1}", Traits.Noun, calleeOf(At)).str()
+          : link::describeMemory(Traits.Noun, *At.In,
+                                 At.Step->Arguments[Position].Value)
+                .substr(llvm::StringRef("the ").size());
+  report::Finding &Found =
+      add(report::Rule::HandleLeak, Calls, At,
+          formatv("{0} {1}{2}", Subject,
+                  formatv(How, Formal.Persistent ? "freed" : Traits.Released),
+                  Repeats ? "; the leak repeats" : ""));
+  Found.Echoes.push_back(Found.Where);
+  Found.Leaked = {.Kind = *Formal.Kind,
+                  .Place = report::Home::Temporary,
+                  .Repeats = Repeats,
+                  .Mendable = false};
+  Found.Level = report::severityOfLeak(
+      {Repeats, Once,
+       Formal.Kind == model::HandleKind::Request && !Formal.Persistent});
+  return &Found;
+}
+
 bool Findings::has(report::Rule Id, const Chain &Calls) const {
   return llvm::any_of(Calls, [&](const StmtIn &Each) {
     return Places.contains({unsigned(Id), Each.Step});

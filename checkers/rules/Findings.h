@@ -30,6 +30,11 @@ public:
   /// It stands at one of the calls, with notes that lead on to the last.
   report::Finding &add(report::Rule Id, const Chain &Calls, const StmtIn &At,
                        std::string Message);
+  /// For a handle that the last call makes at that position, and At owns. How
+  /// has a slot for the word for its release. Null if the options silence it.
+  report::Finding *addLeak(const Chain &Calls, const StmtIn &At,
+                           const model::Call &By, unsigned Position,
+                           const char *How, bool Repeats, bool Once);
   /// The rule has a finding at one of the calls.
   bool has(report::Rule Id, const Chain &Calls) const;
 

@@ -5,10 +5,7 @@
 #include "checkers/rules/LostHandles.h"
 
 #include "checkers/engine/Trace.h"
-#include "checkers/link/Spelling.h"
 #include "checkers/ownership/Contradictions.h"
-
-#include "llvm/Support/FormatVariadic.h"
 
 namespace mpilint::rules {
 namespace {
@@ -218,8 +215,6 @@ bool Search::isWorthTracing(const Function &Root) const {
 }
 
 void Search::report(const Chain &Calls, const MadeHandle &Lost, bool Several) {
-  const model::Parameter &Formal = Lost.formal();
-  const model::HandleTraits &Traits = model::traitsOf(*Formal.Kind);
   ownership::Repetition Runs = Owned.Runs.lookup(Calls.front().In);
   const StmtIn &First = Calls.front();
   BlockId At = link::locate(*First.In, *First.Step).first;
@@ -227,9 +222,7 @@ void Search::report(const Chain &Calls, const MadeHandle &Lost, bool Several) {
   bool Repeats = Runs == ownership::Repetition::Repeats ||
                  (Several && Shape.LoopOf[At] != NoBlock);
   bool Once = !Repeats && Runs == ownership::Repetition::Once;
-  if (Out.Settings.IgnoredKinds.contains(*Formal.Kind) ||
-      (Once && Out.Settings.IgnoreOnceOnly) ||
-      llvm::any_of(Calls, [&](const StmtIn &Each) {
+  if (llvm::any_of(Calls, [&](const StmtIn &Each) {
         // The caller may know which of several unlike functions it gets.
         link::Targets Callees = Out.All.Linked.targetsOf(*Each.In, *Each.Step);
         BlockId Own = link::locate(*Each.In, *Each.Step).first;
@@ -249,34 +242,17 @@ void Search::report(const Chain &Calls, const MadeHandle &Lost, bool Several) {
                                   : nullptr) {
     if (report::Location Where = Calls.back().location();
         Last->Where == First.location() &&
+        !Out.Settings.IgnoredKinds.contains(*Lost.formal().Kind) &&
         !llvm::is_contained(Last->Echoes, Where)) {
       Last->Notes.push_back({Where, "what this call makes is lost too"});
       Last->Echoes.push_back(Where);
     }
     return;
   }
-  std::string Subject =
-      Calls.size() > 1
-          ? llvm::formatv("{0} made in {1}", Traits.Noun, Out.calleeOf(First))
-                .str()
-          : link::describeMemory(Traits.Noun, *First.In,
-                                 First.Step->Arguments[Lost.Position].Value)
-                .substr(llvm::StringRef("the ").size());
-  report::Finding &Found =
-      Out.add(report::Rule::HandleLeak, Calls, First,
-              llvm::formatv("{0} is never {1}{2}", Subject,
-                            Formal.Persistent ? "freed" : Traits.Released,
-                            Repeats ? "; the leak repeats" : ""));
-  Found.Echoes.push_back(Found.Where);
-  Found.Leaked = {.Kind = *Formal.Kind,
-                  .Place = report::Home::Temporary,
-                  .Repeats = Repeats,
-                  .Mendable = false};
-  Found.Level = report::severityOfLeak(
-      {Repeats, Once,
-       Formal.Kind == model::HandleKind::Request && !Formal.Persistent});
-  Out.Results.Verdicts.push_back(report::Verdict::reported(
-      report::Subject::Creation, Calls.back().location()));
+  if (Out.addLeak(Calls, First, *Lost.By, Lost.Position, "is never {0}",
+                  Repeats, Once))
+    Out.Results.Verdicts.push_back(report::Verdict::reported(
+        report::Subject::Creation, Calls.back().location()));
 }
 
 /// The call stands in a branch of a loop that can be left early. Whatever leads
