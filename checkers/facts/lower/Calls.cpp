@@ -124,6 +124,12 @@ Stmt FunctionLowering::callTo(const FunctionDecl &Callee) {
           .Value = addressOf(Callee)};
 }
 
+void FunctionLowering::passParameters(Stmt &Call, uint32_t First) {
+  for (uint32_t Index = First; Index < Result.ParameterCount; ++Index)
+    Call.Arguments.push_back({Out.load(Out.named(ExprKind::Local, {}, Index),
+                                       Result.Locals[Index].Size)});
+}
+
 void FunctionLowering::emitCall(Stmt Call, const FunctionDecl *Callee) {
   if (Callee && Call.From == Origin::Standard) {
     llvm::SetVector<const CXXRecordDecl *> Classes;

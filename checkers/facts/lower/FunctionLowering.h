@@ -145,6 +145,8 @@ private:
   ExprId call(const clang::CallExpr &E, ExprId Target = UnknownExpr);
   Argument argument(const clang::Expr &E);
   Stmt callTo(const clang::FunctionDecl &Callee);
+  /// Gives the call the function's own parameters, from one on.
+  void passParameters(Stmt &Call, uint32_t First);
   void emitCall(Stmt Call, const clang::FunctionDecl *Callee);
   /// All that is left of a modelled call is that it may throw.
   void noteMayThrow(const clang::FunctionDecl &Callee);

@@ -33,9 +33,7 @@ bool onlyDeallocates(const clang::Stmt *Code) {
     return true;
   if (const auto *Call = dyn_cast<CallExpr>(Code)) {
     const FunctionDecl *Callee = Call->getDirectCallee();
-    const model::Call *Mpi = Callee && Callee->getIdentifier()
-                                 ? model::findCall(Callee->getName())
-                                 : nullptr;
+    const model::Call *Mpi = Callee ? mpiCallOf(*Callee) : nullptr;
     return Mpi ? Mpi->Asks != model::Query::None : deallocates(Callee);
   }
   if (const auto *Deletion = dyn_cast<CXXDeleteExpr>(Code))
@@ -347,6 +345,11 @@ std::optional<ExprId> FunctionLowering::modelMethod(const Invocation &Call) {
 bool FunctionLowering::modelConstruction(ExprId Address,
                                          const CXXConstructExpr &E) {
   QualType Type = Context.getBaseElementType(E.getType());
+  // A class that only adds methods to a holder is that holder.
+  if (const CXXRecordDecl &Class = *E.getConstructor()->getParent();
+      E.getConstructor()->isInheritingConstructor() && Class.field_empty() &&
+      Class.getNumBases() == 1 && !Class.isDynamicClass())
+    Type = Class.bases_begin()->getType();
   Operands Given = withoutDefaults({E.getArgs(), E.getNumArgs()});
   switch (holderOf(Type)) {
   case Holder::None:

@@ -78,9 +78,7 @@ void FunctionLowering::initialize(ExprId Address, const clang::Expr *Init) {
   if (const auto *Inherited = dyn_cast<CXXInheritedCtorInitExpr>(&E)) {
     Stmt Call = callTo(*Inherited->getConstructor());
     Call.Arguments.push_back({Address});
-    for (uint32_t Index = 1; Index < Result.ParameterCount; ++Index)
-      Call.Arguments.push_back({Out.load(Out.named(ExprKind::Local, {}, Index),
-                                         Result.Locals[Index].Size)});
+    passParameters(Call, 1);
     return emitCall(std::move(Call), Inherited->getConstructor());
   }
   Out.store(Address, compute(E), sizeOf(E));
@@ -202,7 +200,9 @@ void FunctionLowering::construct(ExprId Address, const CXXConstructExpr &E) {
   }
 
   auto ConstructOne = [&](ExprId Object) {
-    if (Shared.isStandard(Constructor) && modelConstruction(Object, E))
+    if ((Shared.isStandard(Constructor) ||
+         Constructor.isInheritingConstructor()) &&
+        modelConstruction(Object, E))
       return;
     Stmt Call = callTo(Constructor);
     Call.Arguments.push_back({Object, Shared.recordIn(E.getType())});

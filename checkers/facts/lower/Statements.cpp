@@ -62,9 +62,7 @@ void FunctionLowering::lowerDefinition(const FunctionDecl &Definition) {
   if (const FunctionDecl *Operator = operatorInvokedBy(Method)) {
     Stmt Call = callTo(*Operator);
     Call.Arguments.push_back({Out.temporary(1)});
-    for (uint32_t Index = 0; Index < Result.ParameterCount; ++Index)
-      Call.Arguments.push_back({Out.load(Out.named(ExprKind::Local, {}, Index),
-                                         Result.Locals[Index].Size)});
+    passParameters(Call, 0);
     uint32_t Size = Call.Size = sizeOf(Definition.getReturnType());
     ExprId Target = Call.Target = Size ? Out.temporary(Size) : UnknownExpr;
     emitCall(std::move(Call), Operator);
