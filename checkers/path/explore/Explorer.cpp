@@ -68,18 +68,6 @@ const CXXThrowExpr *throwAhead(const WorkListUnit &Unit) {
   return Next ? dyn_cast<CXXThrowExpr>(Next->getStmt()) : nullptr;
 }
 
-uint64_t hashOfPoint(const PathState &Path, const CFGBlock &Block) {
-  llvm::hash_code Hash = llvm::hash_combine(&Block, !Path.finalization());
-  for (const LocationContext *Frame = Path.frame(); Frame;
-       Frame = Frame->getParent())
-    if (const auto *Call = dyn_cast<StackFrameContext>(Frame))
-      Hash =
-          llvm::hash_combine(Hash, Call->getCallSiteBlock(), Call->getIndex());
-  for (const ActiveLoop *Active = Path.loops(); Active; Active = Active->Outer)
-    Hash = llvm::hash_combine(Hash, passKeyOf(*Active));
-  return Hash;
-}
-
 /// The same on all paths, though each has its own symbols for memory.
 uint64_t hashOfPlace(const MemRegion *Place) {
   llvm::hash_code Hash = 0;
@@ -89,6 +77,28 @@ uint64_t hashOfPlace(const MemRegion *Place) {
       Hash = llvm::hash_combine(Hash, Named->getDecl());
     else if (const auto *Element = dyn_cast<ElementRegion>(Place))
       Hash = llvm::hash_combine(Hash, Element->getIndex().getAsInteger());
+  return Hash;
+}
+
+/// One statement constructs or destroys each element of an array in turn.
+uint64_t hashOfObject(const PathState &Path, const StackFrameContext &Frame) {
+  if (!isa<CXXConstructorDecl, CXXDestructorDecl>(Frame.getDecl()))
+    return 0;
+  Loc This =
+      Path.values().getCXXThis(cast<CXXMethodDecl>(Frame.getDecl()), &Frame);
+  const MemRegion *Object = Path.read(This.getAsRegion()).getAsRegion();
+  return Object ? hashOfPlace(Object) : 0;
+}
+
+uint64_t hashOfPoint(const PathState &Path, const CFGBlock &Block) {
+  llvm::hash_code Hash = llvm::hash_combine(&Block, !Path.finalization());
+  for (const LocationContext *Frame = Path.frame(); Frame;
+       Frame = Frame->getParent())
+    if (const auto *Call = dyn_cast<StackFrameContext>(Frame))
+      Hash = llvm::hash_combine(Hash, Call->getCallSiteBlock(),
+                                Call->getIndex(), hashOfObject(Path, *Call));
+  for (const ActiveLoop *Active = Path.loops(); Active; Active = Active->Outer)
+    Hash = llvm::hash_combine(Hash, passKeyOf(*Active));
   return Hash;
 }
 
