@@ -1,6 +1,7 @@
 """Plants one defect at a time in a copy of a project, and counts those noticed.
 
-A defect is noticed if `mpilint check` then has a finding that it had not before.
+A defect is noticed if `mpilint check` then has a finding that it had not before, or
+says something else of a line, as that a leak is now on every path.
 """
 
 import argparse
@@ -60,14 +61,14 @@ DEFECTS: dict[str, Callable[[Call], str | None]] = {
 }
 
 
-def check(copy: Copy) -> tuple[set[tuple[str, str, int]], int]:
+def check(copy: Copy) -> tuple[set[tuple[str, str, int, str]], int]:
     """The findings, and the number of files that failed."""
     output = copy.run("check", "--format=json")
     if not output:
         sys.exit("mpilint cannot check this project")
     report = json.loads(output)
-    places = {(f["rule"], f["file"], f["line"]) for f in report["findings"]}
-    return places, len(report["failures"])
+    found = {(f["rule"], f["file"], f["line"], f["message"]) for f in report["findings"]}
+    return found, len(report["failures"])
 
 
 def main() -> int:
