@@ -156,7 +156,9 @@ constexpr Frequency CallEffects::*EntryFrequencies[] = {
 
 /// A list, since names for its parts would be most of a project's summaries.
 json::Value encode(facts::Symbol Callee, const CallEffects &Entry) {
-  json::Array Rows, Touches;
+  json::Array Rows, Touches, Deallocates;
+  for (Slot Memory : Entry.Deallocates)
+    Deallocates.push_back(json::Array{Memory.Argument, Memory.Depth});
   for (const Effect &One : Entry.Effects)
     Rows.push_back(encode(One));
   for (facts::Symbol Id : Entry.Touches)
@@ -166,7 +168,7 @@ json::Value encode(facts::Symbol Callee, const CallEffects &Entry) {
   Parts.push_back(encode(Callee));
   Parts.push_back(std::move(Rows));
   Parts.push_back(std::move(Touches));
-  Parts.push_back(Entry.Deallocates);
+  Parts.push_back(std::move(Deallocates));
   Parts.push_back(std::string(Entry.Wraps ? Entry.Wraps->Name : ""));
   Parts.push_back(toHex(facts::serialize(Entry.BufferUses)));
   for (auto Flag : EntryFlags)
@@ -183,13 +185,13 @@ bool decodeEntry(const json::Value &Json, Summaries &Table, json::Path Where) {
     return Parts && Next < Parts->size() &&
            json::fromJSON((*Parts)[Next++], Into, Where);
   };
-  std::vector<std::vector<int>> Rows;
+  std::vector<std::vector<int>> Rows, Deallocates;
   std::vector<std::string> Touches;
   std::string Name, Callee, Wraps, Uses, UsesAsBytes;
   CallEffects Entry;
   if (!Take(Name) || !tryGetFromHex(Name, Callee) || !Take(Rows) ||
-      !Take(Touches) || !Take(Entry.Deallocates) || !Take(Wraps) ||
-      !Take(Uses) || !tryGetFromHex(Uses, UsesAsBytes) ||
+      !Take(Touches) || !Take(Deallocates) || !Take(Wraps) || !Take(Uses) ||
+      !tryGetFromHex(Uses, UsesAsBytes) ||
       !facts::deserialize(UsesAsBytes, Entry.BufferUses))
     return false;
   for (auto Flag : EntryFlags)
@@ -206,6 +208,11 @@ bool decodeEntry(const json::Value &Json, Summaries &Table, json::Path Where) {
     if (!One)
       return false;
     Entry.Effects.push_back(*One);
+  }
+  for (const std::vector<int> &Memory : Deallocates) {
+    if (Memory.size() != 2 || Memory[0] < 0 || Memory[1] < 1 || Memory[1] > 2)
+      return false;
+    Entry.Deallocates.push_back({Memory[0], static_cast<unsigned>(Memory[1])});
   }
   for (const std::string &Hex : Touches) {
     std::string Id;

@@ -77,7 +77,8 @@ enum class Frequency : uint8_t { Never, Sometimes, Always };
 struct CallEffects {
   std::vector<Effect> Effects;
   /// The fields and globals whose handles it may release, complete, commit,
-  /// overwrite or give away, in sorted order. Not listed if TouchesAnything.
+  /// overwrite or give away, in sorted order. If TouchesAnything, only those
+  /// that a question calls its own.
   std::vector<facts::Symbol> Touches;
   bool TouchesAnything = false;
   Frequency Finalizes = Frequency::Never;
@@ -96,8 +97,9 @@ struct CallEffects {
   /// This is what such functions usually do, or what a manual says. It is
   /// enough to warn, and never to edit.
   bool ByConvention = false;
-  /// The arguments whose memory it always deallocates, as bits.
-  uint64_t Deallocates = 0;
+  /// The memory that it deallocates: {0, 1} for `free(p)`, {0, 2} for
+  /// `free(*p)`.
+  std::vector<Slot> Deallocates;
   /// The MPI call that it is, or only wraps with the same arguments. Its result
   /// is then that call's error code.
   const model::Call *Wraps = nullptr;

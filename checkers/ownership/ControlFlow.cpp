@@ -25,20 +25,14 @@ ControlFlow::successorOnSuccess(const Block &From) const {
            In[In[Id].Left].Kind == ExprKind::Local &&
            Statuses.test(In[In[Id].Left].Value);
   };
-  auto IsSuccess = [&](ExprId Id) {
-    if (In[Id].Kind == ExprKind::Constant)
-      return model::findConstant(In[Id].Name.text())->Class ==
-             model::ConstantClass::Success;
-    return In[Id].Kind == ExprKind::Integer && In[Id].Value == 0;
-  };
   const Expr &Test = In[From.Value];
   if (From.Exit != ExitKind::Branch)
     return std::nullopt;
   if (IsStatus(From.Value))
     return 1;
   if ((Test.Op == Operator::Equal || Test.Op == Operator::NotEqual) &&
-      ((IsStatus(Test.Left) && IsSuccess(Test.Right)) ||
-       (IsSuccess(Test.Left) && IsStatus(Test.Right))))
+      ((IsStatus(Test.Left) && isSuccess(In[Test.Right])) ||
+       (isSuccess(In[Test.Left]) && IsStatus(Test.Right))))
     return Test.Op == Operator::NotEqual;
   return std::nullopt;
 }
@@ -72,6 +66,13 @@ bool ControlFlow::isUnavoidable(ArrayRef<BlockId> Blocks) const {
   return Runs && none_of(exitsIn(Before).set_bits(), [&](unsigned Id) {
            return In.Blocks[Id].Exit == ExitKind::Return;
          });
+}
+
+bool isSuccess(const Expr &Code) {
+  return Code.Kind == ExprKind::Constant
+             ? model::findConstant(Code.Name.text())->Class ==
+                   model::ConstantClass::Success
+             : Code.Kind == ExprKind::Integer && Code.Value == 0;
 }
 
 BitVector lentLocals(const Function &In) {

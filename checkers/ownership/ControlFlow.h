@@ -36,6 +36,9 @@ private:
   llvm::BitVector Dead, Exits;
 };
 
+/// MPI_SUCCESS, or 0.
+bool isSuccess(const facts::Expr &Code);
+
 /// The locals whose address goes anywhere but to a load or a store.
 llvm::BitVector lentLocals(const facts::Function &In);
 

@@ -43,6 +43,16 @@ struct Link {
   NodeId Node;
 };
 
+/// A statement that frees memory.
+struct Disposal {
+  const facts::Stmt *Call;
+  facts::BlockId Block;
+  NodeId Memory;
+  /// The field or global that points there, if the statement names one.
+  facts::Symbol Array;
+  facts::Symbol Record;
+};
+
 struct FunctionFlow {
   const facts::Function *Definition = nullptr;
   /// The owner of its nodes.
@@ -83,8 +93,9 @@ struct FunctionFlow {
   std::vector<std::pair<Slot, Guard>> Guards;
   /// The records whose objects it deallocates for its caller.
   llvm::SmallSetVector<facts::Symbol, 1> Destroys;
-  /// The memory that it deallocates, whoever's it is, and the records there.
-  std::vector<NodeId> Deallocations;
+  /// Once it is summarized, only those of named arrays of records.
+  std::vector<Disposal> Disposals;
+  /// The records in the memory that it deallocates, whoever's it is.
   llvm::SmallSetVector<facts::Symbol, 1> Discards;
 };
 

@@ -1,5 +1,6 @@
 #include "checkers/ownership/Indirect.h"
 
+#include "checkers/link/Linkage.h"
 #include "checkers/model/Communication.h"
 #include "checkers/ownership/Flows.h"
 
@@ -16,10 +17,15 @@ std::optional<unsigned> findKeyval(const model::Call *Mpi, model::Role Use) {
              : std::nullopt;
 }
 
-bool releasesKeyval(const Function *Code) {
-  return any_of(Code->Expressions, [](const Expr &E) {
-    return E.Kind == ExprKind::Function &&
-           findKeyval(model::findCall(E.Name.text()), model::Role::Releases);
+/// It frees a keyval that is in no field or global, as its own is not.
+bool releasesKeyval(const Database &Linked, const Function &Code) {
+  return any_of(Code.Blocks, [&](const Block &Part) {
+    return any_of(Part.Statements, [&](const Stmt &Step) {
+      std::optional<unsigned> Keyval = findKeyval(
+          Linked.namedTargetsOf(Code, Step).Mpi, model::Role::Releases);
+      return Keyval && *Keyval < Step.Arguments.size() &&
+             !link::homeIn(Code, Step.Arguments[*Keyval].Value);
+    });
   });
 }
 
@@ -36,8 +42,11 @@ std::optional<unsigned> keyvalOfReleasingCallback(const Database &Linked,
       continue;
     const Function *Definition =
         Linked.resolve(Callback.Name, Linked.unitOf(In));
-    if (Definition && (releasesKeyval(Definition) ||
-                       any_of(Linked.calleesOf(*Definition), releasesKeyval)))
+    auto Releases = [&](const Function *Code) {
+      return releasesKeyval(Linked, *Code);
+    };
+    if (Definition && (Releases(Definition) ||
+                       any_of(Linked.calleesOf(*Definition), Releases)))
       return findKeyval(&Mpi, model::Role::Creates);
   }
   return std::nullopt;

@@ -6,6 +6,7 @@
 #include "checkers/ownership/ControlFlow.h"
 #include "checkers/ownership/Cursors.h"
 #include "checkers/ownership/IdleCreations.h"
+#include "checkers/ownership/Omissions.h"
 #include "checkers/ownership/Order.h"
 #include "checkers/ownership/Polling.h"
 
@@ -95,6 +96,9 @@ public:
     if (InSight && Creation.Did.Persistent && Home && !Releasers.empty() &&
         (Unawaited = findUnawaitedStart(Held, Releasers)))
       return true;
+    if (InSight && Home && !Releasers.empty() &&
+        (Omitted = findCarelessRenewal(All, Known, All.of(In), Creation)))
+      return true;
     if (Teardown && Releasers.contains(&In) &&
         onlyUndoes(All, All.of(In), Creation, Held))
       Releasers.remove(&In);
@@ -158,6 +162,14 @@ public:
                                      Subject, Verb)
                                  .str(),
         .Function = In.Name.str()};
+    bool IsRenewed = Omitted && Omitted->At == Creation.Call;
+    if (Omitted)
+      Leak.Message = IsRenewed ? formatv("{0} is overwritten before it is {1}",
+                                         Subject, Verb)
+                                     .str()
+                               : formatv("{0} is not {1} by '{2}'", Subject,
+                                         Verb, Omitted->In->Name.text())
+                                     .str();
     if (Unawaited)
       Leak.Message = Subject + " is started, but never completed";
     else if (Skip)
@@ -171,7 +183,14 @@ public:
     };
     if (const Stmt *Inner = innermostCreation(); Inner != Creation.Call)
       Note(Inner->Where, formatv("the {0} is created here", Kind.Noun));
-    if (LoneTest)
+    if (Omitted && !IsRenewed)
+      Note(Omitted->At->Where, "the memory that holds it is freed here");
+    if (Omitted)
+      Note(Omitted->Example->Where,
+           IsRenewed ? "this frees the old handle of its neighbour, so the "
+                       "function may run again"
+                     : "it is released here before the same memory is freed");
+    else if (LoneTest)
       Note(LoneTest->Where,
            "it is tested here, but nothing waits for that to succeed");
     else if (Unawaited)
@@ -202,7 +221,7 @@ public:
       Note(Replacer->Where, formatv("'{0}' does so only to make a new one",
                                     Replacer->Name.text()));
     Leaked.Mendable = !LoneTest && !Unawaited && !Skip && !Missed &&
-                      !Replacer && !IsOneChoice;
+                      !Replacer && !IsOneChoice && !Omitted;
     if (Teardown && !NeverRun) {
       Leaked.Teardown = Teardown->Id.str();
       Leaked.TeardownAt = Teardown->Where.location();
@@ -325,6 +344,9 @@ private:
       NeverRun = Releasers.front();
       return true;
     }
+    if (InSight && !Homeless && Homes.size() == 1 &&
+        (Omitted = findCarelessDisposal(All, Known, Home, Releasers)))
+      return true;
     Careful = Releasers.front();
     Teardown = InSight && Homes.size() == 1
                    ? Known.forgetfulTeardownOf(Home, Releasers)
@@ -393,6 +415,7 @@ private:
   const Stmt *Unawaited = nullptr, *Skip = nullptr;
   /// A call that only ends other handles in its place.
   const Stmt *Missed = nullptr;
+  std::optional<Omission> Omitted;
 };
 
 } // namespace

@@ -3,6 +3,7 @@
 #include "checkers/link/Linkage.h"
 #include "checkers/model/CLibrary.h"
 #include "checkers/ownership/Callers.h"
+#include "checkers/ownership/ControlFlow.h"
 #include "checkers/ownership/Cursors.h"
 
 using namespace llvm;
@@ -119,7 +120,7 @@ public:
     if (Leading.empty())
       prepare();
     Place = Address;
-    if (IsConfined && &Flow != &Home)
+    if ((IsConfined && &Flow != &Home) || isInOtherArray(*Flow.Definition))
       return false;
     Ender = &Flow;
     Target = &End;
@@ -207,6 +208,26 @@ private:
       if (is_contained(Each.Creations, Origin.Call) && staysPut(In, Each.Array))
         Filled = Each;
     IsConfined = Filled && !IsPrivate && !IsHidden && !outlastsRefills();
+  }
+
+  /// One node stands for two arrays if a pointer chooses between them.
+  bool isInOtherArray(const Function &In) const {
+    Symbol Own = link::homeIn(*Home.Definition, addressOf(Origin)),
+           Other = link::homeIn(In, Place);
+    auto IsPartOfNode = [&](Symbol Array) {
+      return Array && All.Graph.find(All.nodeOf(Array)) == Node;
+    };
+    return Own != Other && IsPartOfNode(Own) && IsPartOfNode(Other) &&
+           !mayComeBack();
+  }
+
+  /// It runs only after an MPI call has failed.
+  bool handlesFailure(const FunctionFlow &Flow, BlockId At) {
+    auto [Entry, IsNew] = Succeeding.try_emplace(&Flow);
+    if (IsNew)
+      Entry->second = ControlFlow(*Flow.Definition, Flow.Statuses, {})
+                          .reach({0}, {}, /*OnlyOnSuccess=*/true);
+    return !Entry->second.test(At);
   }
 
   bool isSingle(const Event &End) const {
@@ -329,7 +350,8 @@ private:
         (!IsFixed && movesPlace(Step)))
       return Found;
     return Step.Kind == StmtKind::Call && Step.From != facts::Origin::Mpi &&
-                   Step.From != facts::Origin::Inert && !IsPrivate
+                   Step.From != facts::Origin::Inert && !IsPrivate &&
+                   !handlesFailure(Flow, At)
                ? passCall(In, Step)
                : Unchanged;
   }
@@ -472,6 +494,7 @@ private:
   std::optional<Refill> Filled;
   std::map<const FunctionFlow *, std::vector<Refill>> Refills;
   std::map<const Function *, Edges> Predecessors;
+  std::map<const FunctionFlow *, BitVector> Succeeding;
 
   // These belong to one end.
   const FunctionFlow *Ender = nullptr;

@@ -73,7 +73,7 @@ bool lendsObject(Flows &All, const Function &In, Symbol Record) {
         continue;
       Targets Callees = All.Linked.namedTargetsOf(In, Step);
       if (!Callees.Unseen && all_of(Callees.Definitions, [&](auto *Each) {
-            return All.of(*Each).Summary.Deallocates != 0;
+            return !All.of(*Each).Summary.Deallocates.empty();
           }))
         continue;
       for (auto [Index, Given] : enumerate(Step.Arguments))

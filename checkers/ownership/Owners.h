@@ -25,6 +25,10 @@ public:
   Functions startersOf(NodeId Node) const { return Starts.lookup(Node); }
   Functions waitersOf(NodeId Node) const { return Completions.lookup(Node); }
 
+  Functions discardersOf(facts::Symbol Record) const {
+    return Discarders.lookup(Record);
+  }
+
   /// Some function assigns such a record as one value, or as bytes.
   bool isCopiedWhole(facts::Symbol Record) const {
     return Overwritten.contains(Record);

@@ -4,6 +4,7 @@
 #include "checkers/model/Lifetimes.h"
 #include "checkers/ownership/ControlFlow.h"
 #include "checkers/ownership/Leaks.h"
+#include "checkers/ownership/OwnHomes.h"
 #include "checkers/ownership/Pairs.h"
 #include "checkers/ownership/proof/Proof.h"
 #include "checkers/ownership/proof/Unread.h"
@@ -148,46 +149,27 @@ bool isQuestion(Flows &All, const FunctionFlow &Flow) {
                 });
 }
 
-/// The globals that other functions at most lend to MPI, if it is main.
-std::vector<Symbol> ownGlobalsOf(Flows &All, const Owners &Known,
-                                 const FunctionFlow &Flow) {
-  const Function &Main = *Flow.Definition;
-  std::vector<Symbol> Own;
-  if (Main.Kind != FunctionKind::Main)
-    return Own;
-  for (Symbol Home : Flow.Touches) {
-    const Global *Variable = All.Linked.findGlobal(Home);
-    NodeId Node = All.Graph.find(All.nodeOf(Home));
-    Functions Creators = Known.creatorsOf(Node);
-    // One file with a main is often only a part of its program.
-    if (!Variable || !Creators.contains(&Main) || Creators.size() > 1 ||
-        (Variable->Exported && All.Linked.units().size() == 1 &&
-         !Known.isSealed(Main)) ||
-        !Known.isClosed(Home, Main) ||
-        (All.Graph.marksOf(Node) & (Escaped | Carried)))
-      continue;
-    SetVector<NodeId> Held = All.Graph.reach(Node);
-    if (Held.size() == 1 &&
-        all_of(Known.releasersOf(Held, {}),
-               [&](const Function *Each) { return Each == &Main; }) &&
-        none_of(All.Functions, [&](const FunctionFlow &Other) {
-          return &Other != &Flow && Other.Touches.contains(Home);
-        }))
-      Own.push_back(Home);
-  }
-  return Own;
-}
-
 /// Detailed also covers headers' functions and everything that is called.
-void addCallees(Flows &All, const Unit &Facts, bool Detailed,
-                ArrayRef<const FunctionFlow *> ReleaseWrappers,
-                Summaries &Table) {
+void addCallees(Flows &All, const OwnHomes &Own, const Unit &Facts,
+                bool Detailed, ArrayRef<const FunctionFlow *> ReleaseWrappers,
+                UnitPlan &Plan) {
+  Summaries &Table = Plan.Callees;
+  std::set<Symbol> Homes;
+  for (const Question &Asked : Plan.Questions)
+    Homes.insert(Asked.OwnHomes.begin(), Asked.OwnHomes.end());
+  auto SummaryOf = [&](const Function &Callee) {
+    CallEffects Summary = All.of(Callee).Summary;
+    if (Summary.TouchesAnything)
+      copy_if(Homes, std::back_inserter(Summary.Touches),
+              [&](Symbol Home) { return Own.mayBeTouchedBy(Home, Callee); });
+    return Summary;
+  };
   auto Add = [&](Symbol Id) {
     if (const CallEffects *Declared = All.Declared.effectsOf(Id))
       return Table.add(Id, *Declared);
     const Function *Definition = All.Linked.resolve(Id, Facts);
     if (Definition && !Definition->Opaque)
-      Table.add(Id, All.of(*Definition).Summary);
+      Table.add(Id, SummaryOf(*Definition));
     else if (const CallEffects *Stored = All.Outside.effectsOf(Id))
       Table.add(Id, *Stored);
   };
@@ -202,7 +184,7 @@ void addCallees(Flows &All, const Unit &Facts, bool Detailed,
     Add(Each->Definition->Id);
 }
 
-void planCallees(Flows &All, Analysis &Result) {
+void planCallees(Flows &All, const OwnHomes &Own, Analysis &Result) {
   std::vector<const FunctionFlow *> ReleaseWrappers;
   for (const FunctionFlow &Flow : All.Functions)
     if (Flow.Summary.Wraps && Flow.Definition->Exported &&
@@ -213,13 +195,13 @@ void planCallees(Flows &All, Analysis &Result) {
     if (Each.Leaked)
       Teardowns.insert(Symbol(Each.Leaked->Teardown));
   for (auto [Facts, Plan] : zip(All.Linked.units(), Result.Plans))
-    addCallees(All, Facts,
+    addCallees(All, Own, Facts,
                !Plan.Questions.empty() ||
                    any_of(Facts.Functions,
                           [&](const Function &Each) {
                             return Teardowns.contains(Each.Id);
                           }),
-               ReleaseWrappers, Plan.Callees);
+               ReleaseWrappers, Plan);
 }
 
 } // namespace
@@ -238,6 +220,7 @@ Analysis analyze(const Database &Linked, const Summaries &Declared,
     All.of(*Code).Summary.BufferUses = std::move(Uses);
   Result.Runs = findRepetition(Linked);
 
+  OwnHomes Own(All, Known);
   // The analyzer follows calls, so it must know of leaks in callees too.
   std::vector<std::vector<report::Location>> Settled(All.Functions.size());
   for (const FunctionFlow &Flow : All.Functions) {
@@ -258,7 +241,7 @@ Analysis analyze(const Database &Linked, const Summaries &Declared,
     Question Asked{Definition.Id, Often == Repetition::Repeats,
                    Often == Repetition::Once, Leaks};
     Asked.Sessions = All.Usage.sessionsAround(Definition);
-    Asked.OwnGlobals = ownGlobalsOf(All, Known, Flow);
+    Asked.OwnHomes = Own.of(Flow);
     Asked.FreesWindowBases = All.Usage.freesWindowBases(Definition);
     for (const Function *Callee : Linked.calleesOf(Definition))
       if (Callee->Shared)
@@ -271,7 +254,7 @@ Analysis analyze(const Database &Linked, const Summaries &Declared,
   if (Settings.ProvesSites)
     proof::countUnreadCalls(All, Settings, Result.Results.Verdicts);
   findUnclosedPairs(All, Known, Settings, Result.Results);
-  planCallees(All, Result);
+  planCallees(All, Own, Result);
   return Result;
 }
 

@@ -36,8 +36,9 @@ struct Question {
   SessionUse Sessions = SessionUse::None;
   /// Other code may free the memory of its windows, through MPI_WIN_BASE.
   bool FreesWindowBases = false;
-  /// The globals whose handles no other function can change or keep.
-  std::vector<facts::Symbol> OwnGlobals;
+  /// The fields and globals that only a callee which lists them can touch, even
+  /// if it runs unknown code.
+  std::vector<facts::Symbol> OwnHomes;
 };
 
 /// What the later stages need to know when they read one unit's AST again.

@@ -33,15 +33,15 @@ static json::Value toJSON(const Question &Asked) {
     Settled.push_back(json::Object{{"file", toHex(Place.File)},
                                    {"line", Place.Line},
                                    {"column", Place.Column}});
-  json::Array OwnGlobals;
-  for (facts::Symbol Global : Asked.OwnGlobals)
-    OwnGlobals.push_back(toHex(Global.text()));
+  json::Array OwnHomes;
+  for (facts::Symbol Home : Asked.OwnHomes)
+    OwnHomes.push_back(toHex(Home.text()));
   return json::Object{{"function", toHex(Asked.Function.text())},
                       {"repeats", Asked.Repeats},
                       {"once", Asked.Once},
                       {"freesWindowBases", Asked.FreesWindowBases},
                       {"sessions", static_cast<int>(Asked.Sessions)},
-                      {"ownGlobals", std::move(OwnGlobals)},
+                      {"ownHomes", std::move(OwnHomes)},
                       {"settled", std::move(Settled)}};
 }
 
@@ -50,22 +50,21 @@ static bool fromJSON(const json::Value &Json, Question &Asked,
   json::ObjectMapper Fields(Json, Where);
   std::string Function;
   uint64_t Sessions = 0;
-  std::vector<std::string> OwnGlobals;
+  std::vector<std::string> OwnHomes;
   if (!mapHex(Fields, "function", Function) ||
       !Fields.map("repeats", Asked.Repeats) ||
       !Fields.map("once", Asked.Once) ||
       !Fields.map("freesWindowBases", Asked.FreesWindowBases) ||
-      !Fields.map("ownGlobals", OwnGlobals) ||
-      !Fields.map("sessions", Sessions) ||
+      !Fields.map("ownHomes", OwnHomes) || !Fields.map("sessions", Sessions) ||
       Sessions > static_cast<uint64_t>(SessionUse::Only))
     return false;
   Asked.Sessions = static_cast<SessionUse>(Sessions);
   Asked.Function = facts::Symbol(Function);
-  for (const std::string &Hex : OwnGlobals) {
+  for (const std::string &Hex : OwnHomes) {
     std::string Name;
     if (!tryGetFromHex(Hex, Name))
       return false;
-    Asked.OwnGlobals.emplace_back(Name);
+    Asked.OwnHomes.emplace_back(Name);
   }
   const json::Array *Settled = Json.getAsObject()->getArray("settled");
   return Settled && all_of(*Settled, [&](const json::Value &Place) {

@@ -33,12 +33,7 @@ bool mayBeCalledToEmpty(const Database &Linked, const Function &Replacer,
 }
 
 bool returnsSuccess(const Function &In, const Block &Exit) {
-  const Expr &Result = In[Exit.Value];
-  return Exit.Exit == ExitKind::Return &&
-         (Result.Kind == ExprKind::Constant
-              ? model::findConstant(Result.Name.text())->Class ==
-                    model::ConstantClass::Success
-              : Result.Kind == ExprKind::Integer && !Result.Value);
+  return Exit.Exit == ExitKind::Return && isSuccess(In[Exit.Value]);
 }
 
 /// As the other exit tells the caller, which may also be by a new object.

@@ -411,19 +411,20 @@ private:
     if (!Flow.Destroys.empty() || !Flow.Events.empty())
       return;
     for (const Link &Each : Flow.Links)
-      if (Each.Way == Link::Deallocates && Each.At.Depth == 1 &&
-          Each.At.Argument >= 0 && Each.At.Argument < 64)
-        Flow.Summary.Deallocates |= uint64_t(1) << Each.At.Argument;
+      if (Each.Way == Link::Deallocates && Each.At.Argument >= 0 &&
+          (Each.At.Depth == 1 || (Each.At.Depth == 2 && Flow.Accesses.empty() &&
+                                  !isIndexed({Each.At, NoNode}))))
+        Flow.Summary.Deallocates.push_back(Each.At);
   }
 
   void findDestroyedRecords() {
-    DenseSet<NodeId> Gone;
-    for (NodeId Memory : std::exchange(Flow.Deallocations, {}))
-      Gone.insert(Graph.find(Memory));
+    DenseMap<NodeId, Symbol> Gone;
+    for (const Disposal &Each : Flow.Disposals)
+      Gone.try_emplace(Graph.find(Each.Memory));
     for (auto [Field, Pointer] : Flow.Accesses) {
       NodeId Object = Graph.knownPointee(Pointer);
-      if (Gone.contains(Object))
-        Flow.Discards.insert(recordOf(Field));
+      if (auto Entry = Gone.find(Object); Entry != Gone.end())
+        Flow.Discards.insert(Entry->second = recordOf(Field));
       if ((Graph.marksOf(Object) & Deallocated) && isPrivate(Object) &&
           any_of(Ports,
                  [&](const Port &Each) {
@@ -435,6 +436,10 @@ private:
           }))
         Flow.Destroys.insert(recordOf(Field));
     }
+    for (Disposal &Each : Flow.Disposals)
+      Each.Record = Gone[Graph.find(Each.Memory)];
+    erase_if(Flow.Disposals,
+             [](const Disposal &Each) { return !Each.Array || !Each.Record; });
   }
 
   FlowGraph &Graph;

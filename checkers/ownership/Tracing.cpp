@@ -192,10 +192,13 @@ private:
       Graph.mark(Graph.pointee(Target), Escaped);
   }
 
-  void deallocate(NodeId Memory) {
+  void deallocate(NodeId Memory, ExprId Pointer) {
     Graph.mark(Memory, Deallocated);
+    bool IsNamed = In[Pointer].Kind == ExprKind::Load &&
+                   In[In[Pointer].Left].Kind != ExprKind::Index;
     if (Memory)
-      Flow.Deallocations.push_back(Memory);
+      Flow.Disposals.push_back(
+          {Call, Here, Memory, IsNamed ? link::homeIn(In, Pointer) : Symbol()});
   }
 
   void noteStatus(ExprId Target) {
@@ -204,6 +207,7 @@ private:
   }
 
   void statement(const Stmt &S) {
+    Call = &S;
     switch (S.Kind) {
     case StmtKind::Store:
       if (!S.Assigns && isHeader(In, In[S.Target]) &&
@@ -218,10 +222,9 @@ private:
     case StmtKind::Allocate:
       return Graph.mark(Graph.pointee(objectAt(Values[S.Target])), Allocated);
     case StmtKind::Deallocate:
-      return deallocate(
-          objectAt(Values[blockBehind(In, S.Arguments[0].Value)]));
+      return deallocate(objectAt(Values[blockBehind(In, S.Arguments[0].Value)]),
+                        S.Arguments[0].Value);
     case StmtKind::Call:
-      Call = &S;
       Result = S.Target ? objectAt(Values[S.Target]) : NoNode;
       return call();
     }
@@ -440,7 +443,7 @@ private:
   void applyLink(const Link &Each) {
     NodeId Node = valueAt(Each.At).Holder;
     if (Each.Way == Link::Deallocates)
-      return deallocate(Node);
+      return deallocate(Node, expressionAt(Each.At));
     touch(expressionAt(Each.At));
     if (Each.Way == Link::In)
       return Graph.connect(Node, Each.Node);

@@ -85,6 +85,20 @@ bool isAllocator(const CallSite &Call) {
          Function->hasAttr<AllocSizeAttr>() || (Summary && Summary->Allocates);
 }
 
+/// A wrapper around free. It may clear the pointer, but counts no users in the
+/// memory, and returns no copy of it.
+bool onlyDeallocates(const CallSite &Call) {
+  const link::CallEffects *Summary = Call.callee().Effects;
+  return Summary && Summary->Touches.empty() &&
+         !Call.expression()->getType()->isPointerType() &&
+         llvm::all_of(Summary->Effects, [&](const link::Effect &One) {
+           return One.Does == link::Action::Writes &&
+                  llvm::is_contained(
+                      Summary->Deallocates,
+                      link::Slot{One.On.Argument, One.On.Depth + 1});
+         });
+}
+
 /// Evaluates the few functions of the compiler and the C library that matter.
 bool evalLibraryCall(PathState &Path, const CallSite &Call) {
   const Expr &Site = *Call.expression();
@@ -128,11 +142,11 @@ bool evalLibraryCall(PathState &Path, const CallSite &Call) {
     Path.setValue(Site, Path.fresh(Site.getType()));
     return true;
   }
-  if (Role != LibraryRole::Deallocates)
-    return false;
-  if (const MemRegion *Object = Call.arguments().front().getAsRegion())
-    Path.freeMemory(Object, Site);
-  return true;
+  if (Role == LibraryRole::Deallocates || onlyDeallocates(Call))
+    for (SVal Memory : Call.deallocated(Path))
+      if (const MemRegion *Object = Memory.getAsRegion())
+        Path.freeMemory(Object, Site);
+  return Role == LibraryRole::Deallocates;
 }
 
 void setResult(PathState &Path, const CallSite &Call) {

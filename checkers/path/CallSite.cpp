@@ -96,6 +96,17 @@ model::LibraryRole CallSite::libraryRole() const {
              : model::LibraryRole::None;
 }
 
+SmallVector<SVal, 1> CallSite::deallocated(const PathState &Path) const {
+  SmallVector<SVal, 1> Pointers;
+  if (libraryRole() == model::LibraryRole::Deallocates ||
+      libraryRole() == model::LibraryRole::Reallocates)
+    Pointers.push_back(Values.front());
+  else if (Target.Effects)
+    for (link::Slot Memory : Target.Effects->Deallocates)
+      Pointers.push_back(valueOf(Path, {Memory.Argument, Memory.Depth - 1}));
+  return Pointers;
+}
+
 bool CallSite::maySynchronize(const PathState &Path, SymbolRef Window) const {
   if (Mpi || Target.From == facts::Origin::Inert)
     return false;

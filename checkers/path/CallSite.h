@@ -36,6 +36,9 @@ public:
   const MemRegion *placeOf(const PathState &Path, link::Slot Slot) const;
   SVal valueOf(const PathState &Path, link::Slot Slot) const;
 
+  /// Pointers to the memory that it frees or moves.
+  SmallVector<SVal, 1> deallocated(const PathState &Path) const;
+
   /// Its index among the MPI call's parameters.
   std::optional<unsigned> parameter(Operand Which) const {
     return Mpi ? model::communicationOf(*Mpi).find(Which) : std::nullopt;

@@ -327,14 +327,9 @@ void PendingBufferChecker::checkPreCall(const CallEvent &Event,
     touch(Path, Each.Memory, *Site,
           Each.Unnamed ? "is used by another call" : "");
   checkContainers(Path, Call);
-  using model::LibraryRole;
-  LibraryRole Role = Call.libraryRole();
-  uint64_t Freed =
-      Role == LibraryRole::Deallocates || Role == LibraryRole::Reallocates;
-  Freed |= Call.callee().Effects ? Call.callee().Effects->Deallocates : 0;
-  for (auto [Index, Given] : llvm::enumerate(Call.arguments().take_front(64)))
-    if (Site && (Freed >> Index & 1))
-      release(Path, Given, *Site);
+  if (Site)
+    for (SVal Memory : Call.deallocated(Path))
+      release(Path, Memory, *Site);
   if (Call.mpi() && !model::communicationOf(*Call.mpi()).Persistent) {
     for (const Transfer &Each : transfersOf(Path, Call))
       touch(Path, Each.spanOn(Path), *Site, "is used by another call");

@@ -100,15 +100,25 @@ const NamedDecl *ownerOf(const MemRegion *Place) {
              : nullptr;
 }
 
-/// A callee may change the handle there without being given it.
-bool isOpenToCallees(const PathState &Path, const MemRegion *Place) {
+bool isListedAsTouched(const PathState &Path, const CallSite &Call,
+                       const MemRegion *Place) {
+  const NamedDecl *Owner = ownerOf(Place);
+  const link::CallEffects *Summary = Call.callee().Effects;
+  return Owner && Summary &&
+         llvm::binary_search(Summary->Touches,
+                             Path.session().Names.symbolOf(*Owner));
+}
+
+/// The unknown code that the call may run leaves the handle there alone.
+bool isSpared(const PathState &Path, const CallSite &Call,
+              const MemRegion *Place) {
   const NamedDecl *Owner = ownerOf(Place);
   const ownership::Question *Asked =
       Owner ? Path.session().Reports.questionAbout(Path.explored()) : nullptr;
-  return Path.isShared(Place) &&
-         !(Asked && !Asked->OwnGlobals.empty() &&
-           llvm::is_contained(Asked->OwnGlobals,
-                              Path.session().Names.symbolOf(*Owner)));
+  return Asked && !Asked->OwnHomes.empty() &&
+         llvm::is_contained(Asked->OwnHomes,
+                            Path.session().Names.symbolOf(*Owner)) &&
+         !isListedAsTouched(Path, Call, Place);
 }
 
 bool isLambda(const CallSite &Call) {
@@ -144,7 +154,8 @@ bool escapeToUnknown(PathState &Path, const CallSite &Call) {
   bool SeesShared = Call.callee().From == Origin::Program || passesCode(Call);
   return Path.forgetHomes([&](const MemRegion *Place, const Home &) {
     return Reached.Objects.contains(Place->getBaseRegion()) ||
-           (SeesShared && isOpenToCallees(Path, Place));
+           (SeesShared && Path.isShared(Place) &&
+            !(Call.function() && isSpared(Path, Call, Place)));
   });
 }
 
@@ -238,14 +249,13 @@ bool escapeToSummarised(PathState &Path, const CallSite &Call) {
       return true;
     bool InReach = Reached.Objects.contains(Place->getBaseRegion());
     const NamedDecl *Owner = ownerOf(Place);
-    if (Owner && llvm::binary_search(Summary.Touches,
-                                     Path.session().Names.symbolOf(*Owner)))
+    if (isListedAsTouched(Path, Call, Place))
       return true;
     if (Slots.contains(arrayOf(Place)))
       return false;
     if (InReach && leadsToHandle(Call.event().getResultType()))
       return true;
-    return (InReach || isOpenToCallees(Path, Place)) &&
+    return (InReach || Path.isShared(Place)) && !isSpared(Path, Call, Place) &&
            (Summary.TouchesAnything || (!Owner && Disturbs));
   });
 }

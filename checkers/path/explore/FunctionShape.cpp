@@ -33,6 +33,13 @@ void forEachVariable(const Stmt *Value,
   });
 }
 
+bool deallocates(const CallExpr &Call, Callees &Code) {
+  const link::CallEffects *Summary =
+      Code.resolve(Call.getDirectCallee()).Effects;
+  return Call.getBuiltinCallee() == Builtin::BIfree ||
+         (Summary && !Summary->Deallocates.empty());
+}
+
 } // namespace
 
 Activity activityGuardedBy(const Expr &Condition, const ParentMap &Parents,
@@ -90,7 +97,7 @@ FunctionShape::FunctionShape(AnalysisDeclContext &Function, Callees &Code) {
     const Stmt *Part = Statement ? Statement->getStmt() : nullptr;
     if (const auto *Call = dyn_cast_or_null<CallExpr>(Part);
         isa_and_nonnull<CXXDeleteExpr>(Part) ||
-        (Call && Call->getBuiltinCallee() == Builtin::BIfree))
+        (Call && deallocates(*Call, Code)))
       return true;
     return Statement ? has(Code.ownActivityOf(*Statement->getStmt()),
                            Activity::UsesMpi | Activity::Changes)
