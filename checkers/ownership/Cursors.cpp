@@ -210,6 +210,13 @@ const Variable *localAt(const Function &In, ExprId Place) {
                                            : nullptr;
 }
 
+ExprId objectOf(const Function &In, ExprId Address) {
+  while (In[Address].Kind == ExprKind::Index ||
+         In[Address].Kind == ExprKind::Load)
+    Address = In[Address].Left;
+  return In[Address].Kind == ExprKind::Field ? In[Address].Left : UnknownExpr;
+}
+
 ArrayRef<Event> eventsAt(const FunctionFlow &Flow, BlockId Block,
                          const Stmt &Step) {
   auto Found = std::ranges::equal_range(
@@ -296,8 +303,7 @@ std::optional<Tour> findTour(Flows &All, const FunctionFlow &Flow,
     if (!Visits(Each.Did.Does) || All.Graph.find(Each.Node) != Elements)
       continue;
     std::optional<Visit> At = visitOf(In, Each);
-    if (!At || !Each.Did.Always || Each.Whole ||
-        All.shapeOf(In).LoopOf[Each.Block] != NoBlock)
+    if (!At || !Each.Did.Always || Each.Whole)
       return std::nullopt;
     Counters.insert(At->Counters.begin(), At->Counters.end());
     Steps.push_back(*At);
@@ -309,7 +315,7 @@ std::optional<Tour> findTour(Flows &All, const FunctionFlow &Flow,
     unsigned Resets = 0;
     for (auto [Id, Part] : enumerate(In.Blocks))
       for (const Stmt &Step : Part.Statements)
-        if (increments(In, Step, Counter) && Shape.LoopOf[Id] == NoBlock) {
+        if (increments(In, Step, Counter)) {
           Moves.emplace_back(Id, &Step);
           Increments.insert(&Step);
         } else if (assigns(In, Step, Counter)) {
@@ -323,11 +329,19 @@ std::optional<Tour> findTour(Flows &All, const FunctionFlow &Flow,
     if (!followsVisit(In, Shape, Id, *Step, Steps, Increments))
       Found.Skips.push_back(Step);
   auto IsLast = [&](const Visit &Each) {
-    return all_of(Moves, [&](auto Move) {
-      return std::pair(Shape.PlaceInOrder[Move.first], Move.second) <
-             std::pair(Shape.PlaceInOrder[Each.What->Block], Each.Reader);
-    });
+    return Shape.LoopOf[Each.What->Block] == NoBlock &&
+           all_of(Moves, [&](auto Move) {
+             return std::pair(Shape.PlaceInOrder[Move.first], Move.second) <
+                    std::pair(Shape.PlaceInOrder[Each.What->Block],
+                              Each.Reader);
+           });
   };
+  auto IsInLoop = [&](BlockId At) { return Shape.LoopOf[At] != NoBlock; };
+  // Such a loop may only look for where to go on.
+  if (any_of(make_first_range(Moves), IsInLoop) &&
+      none_of(Steps,
+              [&](const Visit &Each) { return IsInLoop(Each.What->Block); }))
+    return std::nullopt;
   // Otherwise some visits stand in branches, or there are two rounds.
   if (Found.Visits + Found.Skips.size() !=
           Moves.size() + any_of(Steps, IsLast) ||

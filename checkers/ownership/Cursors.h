@@ -19,6 +19,10 @@ facts::ExprId arrayOf(const facts::Function &In, facts::ExprId Address);
 /// The local that is the place, or that is or points to its array.
 const facts::Variable *localAt(const facts::Function &In, facts::ExprId Place);
 
+/// The record in which the address is an element or field: `a->b` of
+/// `a->b.c[i]`.
+facts::ExprId objectOf(const facts::Function &In, facts::ExprId Address);
+
 /// The events of one statement.
 llvm::ArrayRef<Event> eventsAt(const FunctionFlow &Flow, facts::BlockId Block,
                                const facts::Stmt &Step);
@@ -45,7 +49,7 @@ std::vector<Refill> findRefills(Flows &All, const FunctionFlow &Flow,
 std::vector<Refill> findPartialRefills(Flows &All, const FunctionFlow &Flow,
                                        NodeId Elements);
 
-/// Code that is written out for each element, as in
+/// Code that is written out for each element, or each kind of element, as in
 /// `if (left) { MPI_Wait(&array[k], ...); ++k; } if (right) { ... }`.
 struct Tour {
   unsigned Visits = 0;

@@ -87,7 +87,7 @@ public:
     // That the project uses it so shows that no unknown code waits on it.
     if (Creation.Did.Kind == model::HandleKind::Request &&
         !Creation.Did.Persistent && Held.size() == 1 && !(Marks & Shifted) &&
-        (Missed = findScratchWait(All, All.of(In), Creation, Releasers)))
+        (Missed.Call = findScratchWait(All, All.of(In), Creation, Releasers)))
       return true;
     bool InSight =
         !(Marks & (Escaped | Carried)) && !Homeless &&
@@ -145,7 +145,8 @@ public:
     if (IsOneChoice)
       Leaked.Name = shortName(Home).str();
     else if (link::homeIn(In, Place) || (Local && Local->Name))
-      Leaked.Name = spellPlace();
+      Leaked.Name =
+          Creation.Did.Array ? spellArray(Place) : spellObject(In, Place);
     const model::HandleTraits &Kind = model::traitsOf(Leaked.Kind);
     std::string Subject =
         Leaked.Name.empty()
@@ -174,7 +175,7 @@ public:
       Leak.Message = Subject + " is started, but never completed";
     else if (Skip)
       Leak.Message = formatv("one of the requests in '{0}' is never completed",
-                             spellObject(In, In[Place].Left));
+                             spellArray(In[Place].Left));
     else if (Repeats)
       Leak.Message += "; the leak repeats";
 
@@ -197,9 +198,11 @@ public:
       Note(Unawaited->Where, "no wait or test can follow this start");
     else if (Skip)
       Note(Skip->Where, "the counter goes past it here, without a wait");
-    else if (Missed)
-      Note(Missed->Where,
-           "this call only gets a handle that has taken its place");
+    else if (Missed.Call)
+      Note(Missed.Call->Where,
+           Missed.IsElsewhere
+               ? "this call only gets the handle of another object"
+               : "this call only gets a handle that has taken its place");
     else if (Forgetful)
       Note(Forgetful->Main->Where,
            formatv("this program never calls '{0}', which would release it",
@@ -220,7 +223,7 @@ public:
     if (Replacer)
       Note(Replacer->Where, formatv("'{0}' does so only to make a new one",
                                     Replacer->Name.text()));
-    Leaked.Mendable = !LoneTest && !Unawaited && !Skip && !Missed &&
+    Leaked.Mendable = !LoneTest && !Unawaited && !Skip && !Missed.Call &&
                       !Replacer && !IsOneChoice && !Omitted;
     if (Teardown && !NeverRun) {
       Leaked.Teardown = Teardown->Id.str();
@@ -282,7 +285,7 @@ private:
     Aftermath Next(All, Known, All.of(In), Creation);
     Releasers.remove_if(
         [&](const Function *Each) { return !Next.mayBeEndedBy(*Each, Held); });
-    return Releasers.empty() && (Missed = Next.missedEnd());
+    return Releasers.empty() && (Missed = Next.missedEnd()).Call;
   }
 
   /// Tells whether they are all there is, in which case they stay.
@@ -387,11 +390,10 @@ private:
     });
   }
 
-  std::string spellPlace() const {
-    const Expr &Address = In[Place];
-    // An array is named by its pointer.
-    bool IsArray = Creation.Did.Array && Address.Kind == ExprKind::Load;
-    return spellObject(In, IsArray ? Address.Left : Place);
+  /// An array is named by its pointer.
+  std::string spellArray(ExprId Start) const {
+    return spellObject(In, In[Start].Kind == ExprKind::Load ? In[Start].Left
+                                                            : Start);
   }
 
   Flows &All;
@@ -413,8 +415,7 @@ private:
   const Stmt *LoneTest = nullptr;
   /// A start that nothing completes, and a step past its element.
   const Stmt *Unawaited = nullptr, *Skip = nullptr;
-  /// A call that only ends other handles in its place.
-  const Stmt *Missed = nullptr;
+  MissedEnd Missed;
   std::optional<Omission> Omitted;
 };
 

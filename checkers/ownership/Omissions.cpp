@@ -65,15 +65,6 @@ private:
   BitVector Blocks;
 };
 
-/// The record in which the address is an element or field: `a->b` of
-/// `a->b.c[i]`.
-ExprId objectOf(const Function &In, ExprId Address) {
-  while (In[Address].Kind == ExprKind::Index ||
-         In[Address].Kind == ExprKind::Load)
-    Address = In[Address].Left;
-  return In[Address].Kind == ExprKind::Field ? In[Address].Left : UnknownExpr;
-}
-
 /// A release that comes before the creation, and may be of the same place.
 const Event *findClearing(Flows &All, const FunctionFlow &Flow,
                           const Event &Creation) {

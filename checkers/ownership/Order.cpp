@@ -120,7 +120,9 @@ public:
     if (Leading.empty())
       prepare();
     Place = Address;
-    if ((IsConfined && &Flow != &Home) || isInOtherArray(*Flow.Definition))
+    IsElsewhere =
+        isInOtherArray(*Flow.Definition) || isInOtherObject(*Flow.Definition);
+    if (IsElsewhere || (IsConfined && &Flow != &Home))
       return false;
     Ender = &Flow;
     Target = &End;
@@ -138,6 +140,8 @@ public:
   const Owners &Known;
   const FunctionFlow &Home;
   const Event &Origin;
+  /// The last end is of another place altogether.
+  bool IsElsewhere = false;
 
 private:
   enum Outcome : uint8_t { Replaced, Unchanged, Found };
@@ -218,6 +222,32 @@ private:
       return Array && All.Graph.find(All.nodeOf(Array)) == Node;
     };
     return Own != Other && IsPartOfNode(Own) && IsPartOfNode(Other) &&
+           !mayComeBack();
+  }
+
+  /// The memory at an address that is reached from a field or global.
+  NodeId memoryAt(const Function &In, ExprId Address) const {
+    const Expr &E = In[Address];
+    if (E.Kind == ExprKind::Field || E.Kind == ExprKind::Global)
+      return All.Graph.find(All.nodeOf(E.Name));
+    if (E.Kind == ExprKind::Index)
+      return memoryAt(In, E.Left);
+    NodeId Pointer = E.Kind == ExprKind::Load ? memoryAt(In, E.Left) : NoNode;
+    return Pointer ? All.Graph.knownPointee(Pointer) : NoNode;
+  }
+
+  /// As `h->left.request` is not `h->right.request`, though one node has both.
+  bool isInOtherObject(const Function &In) const {
+    const Function &Starter = *Home.Definition;
+    NodeId Own = memoryAt(Starter, objectOf(Starter, addressOf(Origin))),
+           Other = memoryAt(In, objectOf(In, Place));
+    // Objects that point to one array would share its elements.
+    return Own && Other && Own != Other &&
+           All.Graph.find(All.nodeOf(link::homeIn(In, Place))) == Node &&
+           link::homeIn(In, Place) ==
+               link::homeIn(Starter, addressOf(Origin)) &&
+           !((All.Graph.marksOf(Own) | All.Graph.marksOf(Other)) &
+             (Escaped | Mark::Replaced)) &&
            !mayComeBack();
   }
 
@@ -520,9 +550,10 @@ bool Aftermath::mayBeEndedBy(const Function &Ender,
     if (!ends(Each, Backwards->Origin) ||
         !Held.contains(All.Graph.find(Each.Node)))
       return false;
-    if (!Missed || &Flow == &Backwards->Home)
-      Missed = Each.Call;
-    return Backwards->finds(Flow, Each);
+    bool Finds = Backwards->finds(Flow, Each);
+    if (!Missed.Call || &Flow == &Backwards->Home)
+      Missed = {Each.Call, Backwards->IsElsewhere};
+    return Finds;
   });
 }
 

@@ -8,6 +8,13 @@
 
 namespace mpilint::ownership {
 
+/// A call that ends only other handles.
+struct MissedEnd {
+  const facts::Stmt *Call = nullptr;
+  /// They are in another object or array. Otherwise they have taken its place.
+  bool IsElsewhere = false;
+};
+
 /// What can come of a creation, or of the start of a persistent request.
 class Aftermath {
 public:
@@ -18,14 +25,13 @@ public:
   /// One of the function's calls may end it.
   bool mayBeEndedBy(const facts::Function &Ender,
                     const llvm::SetVector<NodeId> &Held);
-  /// A call that would have, had another handle not taken its place.
-  const facts::Stmt *missedEnd() const { return Missed; }
+  MissedEnd missedEnd() const { return Missed; }
 
 private:
   class Search;
 
   std::unique_ptr<Search> Backwards;
-  const facts::Stmt *Missed = nullptr;
+  MissedEnd Missed;
 };
 
 /// The function frees what the nodes hold only to make room for a new handle,
