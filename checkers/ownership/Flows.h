@@ -58,6 +58,8 @@ struct FunctionFlow {
   /// The owner of its nodes.
   uint32_t Number = 0;
   std::vector<NodeId> Parameters;
+  /// Also those, and NoNode for a variable that is never named.
+  std::vector<NodeId> Locals;
   NodeId Result = NoNode;
 
   std::vector<Event> Events;

@@ -96,7 +96,9 @@ public:
     if (InSight && Creation.Did.Persistent && Home && !Releasers.empty() &&
         (Unawaited = findUnawaitedStart(Held, Releasers)))
       return true;
-    if (InSight && Home && !Releasers.empty() &&
+    // That its neighbour needs a free here shows that no unknown code makes
+    // one.
+    if (Home && !Releasers.empty() &&
         (Omitted = findCarelessRenewal(All, Known, All.of(In), Creation)))
       return true;
     if (Teardown && Releasers.contains(&In) &&

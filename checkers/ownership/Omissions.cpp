@@ -4,6 +4,8 @@
 #include "checkers/ownership/Callers.h"
 #include "checkers/ownership/Cursors.h"
 
+#include "llvm/ADT/SetOperations.h"
+
 using namespace llvm;
 using namespace mpilint::facts;
 
@@ -90,33 +92,21 @@ const Event *findClearing(Flows &All, const FunctionFlow &Flow,
   return Found == Flow.Events.end() ? nullptr : &*Found;
 }
 
-/// The function, or one that calls it, may empty the field by other means.
-bool mayBeEmptiedElsewhere(Flows &All, const Owners &Known,
-                           const FunctionFlow &Flow, const Event &Creation) {
-  const Function &In = *Flow.Definition;
-  SetVector<NodeId> Held = All.Graph.reach(Creation.Node);
-  Functions Others = Known.releasersOf(Held, Creation.Did);
-  Others.remove(&In);
-  // An object that has been destroyed is not set up again.
-  Others.remove_if([](const Function *Each) {
-    return Each->Kind == FunctionKind::Destructor;
-  });
-  auto Empties = [&](const Function *Code) {
-    return Others.contains(Code) ||
-           any_of(All.Linked.calleesOf(*Code), [&](const Function *Callee) {
-             return Others.contains(Callee) && All.of(*Callee).Destroys.empty();
-           });
+/// The field may be emptied by other means than its neighbour is.
+bool mayBeEmptiedElsewhere(Flows &All, const Owners &Known, const Function &In,
+                           const Event &Creation, const Event &Neighbour) {
+  auto ReleasersOf = [&](const Event &Each) {
+    return Known.releasersOf(All.Graph.reach(Each.Node), Each.Did);
   };
+  Functions Own = ReleasersOf(Creation);
+  Own.remove(&In);
+  Callers Leading = withCallers(All.Linked, Own.getArrayRef());
   Symbol Field = fieldOf(In, Creation);
-  return Empties(&In) || any_of(All.Linked.callersOf(In), Empties) ||
-         any_of(Others,
-                [&](const Function *Each) {
-                  return Each->Exported && All.of(*Each).Destroys.empty() &&
-                         Known.creatorsOf(Held.front()).count(Each) == 0;
-                }) ||
+  return !set_is_subset(Own, ReleasersOf(Neighbour)) ||
          any_of(In.Blocks, [&](const Block &Part) {
            return any_of(Part.Statements, [&](const Stmt &Step) {
-             return Step.Assigns && link::homeIn(In, Step.Value) == Field;
+             return callsAny(All.Linked, In, Step, Leading) ||
+                    (Step.Assigns && link::homeIn(In, Step.Value) == Field);
            });
          });
 }
@@ -195,7 +185,7 @@ std::optional<Omission> findCarelessRenewal(Flows &All, const Owners &Known,
         }))
       continue;
     if (findClearing(All, Flow, Creation) ||
-        mayBeEmptiedElsewhere(All, Known, Flow, Creation))
+        mayBeEmptiedElsewhere(All, Known, In, Creation, Neighbour))
       return std::nullopt;
     return Omission{&In, Creation.Call, Example->Call};
   }

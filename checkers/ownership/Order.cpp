@@ -120,8 +120,7 @@ public:
     if (Leading.empty())
       prepare();
     Place = Address;
-    IsElsewhere =
-        isInOtherArray(*Flow.Definition) || isInOtherObject(*Flow.Definition);
+    IsElsewhere = isInOtherArray(*Flow.Definition) || isInOtherObject(Flow);
     if (IsElsewhere || (IsConfined && &Flow != &Home))
       return false;
     Ender = &Flow;
@@ -225,30 +224,38 @@ private:
            !mayComeBack();
   }
 
-  /// The memory at an address that is reached from a field or global.
-  NodeId memoryAt(const Function &In, ExprId Address) const {
-    const Expr &E = In[Address];
+  NodeId memoryAt(const FunctionFlow &Flow, ExprId Address) const {
+    const Expr &E = (*Flow.Definition)[Address];
     if (E.Kind == ExprKind::Field || E.Kind == ExprKind::Global)
       return All.Graph.find(All.nodeOf(E.Name));
+    if (E.Kind == ExprKind::Local)
+      return All.Graph.find(Flow.Locals[E.Value]);
     if (E.Kind == ExprKind::Index)
-      return memoryAt(In, E.Left);
-    NodeId Pointer = E.Kind == ExprKind::Load ? memoryAt(In, E.Left) : NoNode;
+      return memoryAt(Flow, E.Left);
+    NodeId Pointer = E.Kind == ExprKind::Load ? memoryAt(Flow, E.Left) : NoNode;
     return Pointer ? All.Graph.knownPointee(Pointer) : NoNode;
   }
 
   /// As `h->left.request` is not `h->right.request`, though one node has both.
-  bool isInOtherObject(const Function &In) const {
-    const Function &Starter = *Home.Definition;
-    NodeId Own = memoryAt(Starter, objectOf(Starter, addressOf(Origin))),
-           Other = memoryAt(In, objectOf(In, Place));
-    // Objects that point to one array would share its elements.
-    return Own && Other && Own != Other &&
-           All.Graph.find(All.nodeOf(link::homeIn(In, Place))) == Node &&
-           link::homeIn(In, Place) ==
-               link::homeIn(Starter, addressOf(Origin)) &&
-           !((All.Graph.marksOf(Own) | All.Graph.marksOf(Other)) &
-             (Escaped | Mark::Replaced)) &&
-           !mayComeBack();
+  bool isInOtherObject(const FunctionFlow &Flow) const {
+    const Function &Starter = *Home.Definition, &In = *Flow.Definition;
+    NodeId Own = memoryAt(Home, objectOf(Starter, addressOf(Origin))),
+           Other = memoryAt(Flow, objectOf(In, Place));
+    Symbol Field = link::homeIn(In, Place);
+    // Two objects may point to one array, so the handle must lie in them.
+    if (!Own || !Other || Field != link::homeIn(Starter, addressOf(Origin)) ||
+        All.Graph.find(All.nodeOf(Field)) != Node || mayComeBack())
+      return false;
+    // The memory that a function is given stands for that of any caller.
+    auto IsKnown = [&](NodeId Object) {
+      return (All.Graph.marksOf(Object) & (Shared | Escaped | HandedOut)) ==
+             Shared;
+    };
+    return IsKnown(Own) && IsKnown(Other) &&
+           none_of(All.Graph.reach(Own), [&](NodeId Copy) {
+             return Copy == Other ||
+                    (All.Graph.marksOf(Copy) & (Escaped | HandedOut));
+           });
   }
 
   /// It runs only after an MPI call has failed.

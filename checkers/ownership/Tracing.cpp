@@ -81,7 +81,7 @@ class GraphBuilder {
 public:
   GraphBuilder(Flows &All, FunctionFlow &Flow)
       : All(All), Graph(All.Graph), Flow(Flow), In(*Flow.Definition),
-        Locals(Flow.Parameters) {
+        Locals(Flow.Locals = Flow.Parameters) {
     Locals.resize(In.Locals.size());
     Flow.Statuses.resize(In.Locals.size());
   }
@@ -501,7 +501,7 @@ private:
   FlowGraph &Graph;
   FunctionFlow &Flow;
   const Function &In;
-  std::vector<NodeId> Locals;
+  std::vector<NodeId> &Locals;
   std::vector<Value> Values;
   /// Those of mpi.h that the function names.
   SmallPtrSet<const model::Constant *, 8> Constants;
