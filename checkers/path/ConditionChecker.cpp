@@ -359,7 +359,10 @@ void ConditionChecker::checkBranchCondition(const Stmt *Condition,
   }
   if (Forks) {
     weighFork(Path, *Test, Guarded);
-    if (auto Outcome = onlyWitnessedOutcome(Path, Value.getAsSymbol()))
+    // `n != 0` may guard a creation, and `n > 0` its release.
+    bool Counts = Path.passedGuard() &&
+                  has(Guarded, Activity::Releases | Activity::Jumps);
+    if (auto Outcome = onlyWitnessedOutcome(Path, Value.getAsSymbol(), Counts))
       Path.assume(Value, *Outcome);
   }
   Path.openDecision({Test, Print.hash(), Print.negated(), Guards, Forks});

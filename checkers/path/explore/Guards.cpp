@@ -58,10 +58,9 @@ bool tellsPlace(const model::Call *Mpi) {
 /// What each variable is computed from, anywhere in one function.
 class Dependences {
 public:
-  Dependences(const StackFrameContext &Frame, Callees &Code)
-      : Parents(Frame.getParentMap()), Code(Code) {
-    forEachStmt(Frame.getDecl()->getBody(),
-                [&](const Stmt &Part) { visit(Part); });
+  Dependences(const Decl &Function, Callees &Code)
+      : Parents(Function.getBody()), Code(Code) {
+    forEachStmt(Function.getBody(), [&](const Stmt &Part) { visit(Part); });
   }
 
   Sources sourcesOf(const Stmt &Value) const {
@@ -93,7 +92,7 @@ private:
       add(Place, conditionOf(Change));
   }
 
-  const ParentMap &Parents;
+  ParentMap Parents;
   Callees &Code;
   llvm::DenseMap<const Decl *, Sources> Direct;
 };
@@ -120,16 +119,52 @@ void Dependences::visit(const Stmt &Part) {
   }
 }
 
+bool overlap(const Sources &A, const Sources &B) {
+  return llvm::any_of(A, [&](const Decl *Each) { return B.contains(Each); });
+}
+
 bool shareSources(const PathState &Path, const Expr &Test, const Step &Guard) {
   Session &Shared = Path.session();
   auto [Entry, IsNew] = Shared.Current->Related.try_emplace({&Test, Guard.At});
-  if (IsNew) {
-    Sources Own = Dependences(*Path.frame(), Shared.Code).sourcesOf(Test);
-    Entry->second = llvm::any_of(
-        Dependences(*Guard.Frame, Shared.Code).sourcesOf(*Guard.At),
-        [&](const Decl *Each) { return Own.contains(Each); });
-  }
+  if (IsNew)
+    Entry->second = overlap(
+        Dependences(*Path.frame()->getDecl(), Shared.Code).sourcesOf(Test),
+        Dependences(*Guard.Frame->getDecl(), Shared.Code).sourcesOf(*Guard.At));
   return Entry->second;
+}
+
+bool assignsAny(const FunctionDecl &Function, const Sources &Wanted) {
+  Sources Written;
+  forEachStmt(Function.getBody(), [&](const Stmt &Part) {
+    addNamed(placeWrittenBy(Part), Written);
+  });
+  return overlap(Wanted, Written);
+}
+
+/// The two read different fields or globals, such as `has_left` and `left`,
+/// which some function computes from the same things.
+bool shareSetUp(const PathState &Path, const Expr &Test, const Stmt &Guard) {
+  Session &Shared = Path.session();
+  auto [Entry, IsNew] = Shared.Current->Related.try_emplace({&Test, &Guard});
+  if (!IsNew)
+    return Entry->second;
+  Sources Own, Theirs;
+  addNamed(&Test, Own);
+  addNamed(conditionOf(&Guard), Theirs);
+  for (Sources *Each : {&Own, &Theirs})
+    Each->remove_if([](const Decl *Named) {
+      return Named->getDeclContext()->isFunctionOrMethod();
+    });
+  if (Own.empty() || Theirs.empty() || overlap(Own, Theirs))
+    return false;
+  return Entry->second = llvm::any_of(
+             Shared.Unit.functions(), [&](const FunctionDecl *SetUp) {
+               if (!assignsAny(*SetUp, Own) || !assignsAny(*SetUp, Theirs))
+                 return false;
+               Dependences All(*SetUp, Shared.Code);
+               return overlap(All.sourcesOf(Test),
+                              All.sourcesOf(*conditionOf(&Guard)));
+             });
 }
 
 /// Whether the statement of one frame runs as part of that of another.
@@ -363,7 +398,8 @@ bool mayRestateGuard(const PathState &Path, const Expr &Test, SymbolRef Made,
     return true;
   if (Repeated || (!isLoop(Ruled) && !looksBack(Path, Test, Made)))
     return false;
-  if (!isLoop(Ruled) && asksWhichPass(Path, Test, *Record.Origin))
+  if (!isLoop(Ruled) && (asksWhichPass(Path, Test, *Record.Origin) ||
+                         (!isLoop(Guard) && shareSetUp(Path, Test, *Guard))))
     return true;
   const Step *Past = &Created;
   for (unsigned Count = 0; Past && Count < StepsSearched;

@@ -8,20 +8,51 @@
 namespace mpilint::path {
 namespace {
 
+bool changesIn(const Expr *Value, const Loop &Shape) {
+  bool Found = false;
+  forEachStmt(Value, [&](const Stmt &Part) {
+    const ValueDecl *Named = namedBy(Part);
+    Found |= Named && (Shape.Declared.contains(Named) ||
+                       llvm::any_of(Shape.Writes, [&](const LoopWrite &Own) {
+                         return namedBy(*Own.Place->IgnoreParens()) == Named;
+                       }));
+  });
+  return Found;
+}
+
+/// The equality that the step assumes, perhaps by way of a flag of this pass.
+const BinaryOperator *equalityOf(const Step &Taken, const Loop &Shape) {
+  const auto *Condition = dyn_cast_or_null<Expr>(Taken.At);
+  const auto *Flag = dyn_cast_or_null<VarDecl>(
+      Condition ? namedBy(*Condition->IgnoreParenImpCasts()) : nullptr);
+  if (Flag && Shape.Declared.contains(Flag))
+    Condition = Flag->getInit();
+  const auto *Test =
+      Condition ? dyn_cast<BinaryOperator>(Condition->IgnoreParenImpCasts())
+                : nullptr;
+  return Test && Test->isEqualityOp() &&
+                 Taken.What == (Test->getOpcode() == BO_EQ ? Step::AssumesTrue
+                                                           : Step::AssumesFalse)
+             ? Test
+             : nullptr;
+}
+
+/// As `rank % (2 * step) == step` does: a rank is at one level of a tree.
+bool findsLevel(const Step &Taken, const Loop &Shape) {
+  const BinaryOperator *Test = equalityOf(Taken, Shape);
+  const auto *Digits =
+      Test ? dyn_cast<BinaryOperator>(Test->getLHS()->IgnoreParenCasts())
+           : nullptr;
+  return Digits &&
+         (Digits->getOpcode() == BO_Rem || Digits->getOpcode() == BO_And) &&
+         !changesIn(Digits->getLHS(), Shape) &&
+         changesIn(Digits->getRHS(), Shape) && changesIn(Test->getRHS(), Shape);
+}
+
 /// As `first <= rank && rank < first + size` does, where each pass has its own
 /// first.
 bool findsRange(const Step &Taken, const Loop &Shape) {
-  auto Changes = [&](const Expr *Side) {
-    bool Found = false;
-    forEachStmt(Side, [&](const Stmt &Part) {
-      const ValueDecl *Named = namedBy(Part);
-      Found |= Named && (Shape.Declared.contains(Named) ||
-                         llvm::any_of(Shape.Writes, [&](const LoopWrite &Own) {
-                           return namedBy(*Own.Place->IgnoreParens()) == Named;
-                         }));
-    });
-    return Found;
-  };
+  auto Changes = [&](const Expr *Side) { return changesIn(Side, Shape); };
   auto SubjectOf = [&](const Expr *Side) -> const ValueDecl * {
     const auto *Test = dyn_cast<BinaryOperator>(Side->IgnoreParenImpCasts());
     if (!Test || !Test->isRelationalOp() ||
@@ -40,13 +71,8 @@ bool findsRange(const Step &Taken, const Loop &Shape) {
 
 /// As `i == last` or `owner[i] == rank` do, it may hold in only one pass.
 bool singlesOutPass(const Step &Taken, const Loop &Shape) {
-  const auto *Condition = dyn_cast_or_null<Expr>(Taken.At);
-  const auto *Test =
-      Condition ? dyn_cast<BinaryOperator>(Condition->IgnoreParenImpCasts())
-                : nullptr;
-  if (!Test || !Test->isEqualityOp() ||
-      Taken.What !=
-          (Test->getOpcode() == BO_EQ ? Step::AssumesTrue : Step::AssumesFalse))
+  const BinaryOperator *Test = equalityOf(Taken, Shape);
+  if (!Test)
     return false;
   // `row == first[owner]` holds again once the owner has moved on.
   if (advances(Test->getLHS(), Shape) && advances(Test->getRHS(), Shape))
@@ -122,6 +148,7 @@ bool mayBeMadeOnce(const PathState &Path, SymbolRef Made, const Handle &Record,
   return isKeptByMembers(Path, Made, *Record.Origin) ||
          (!DiesWithPass && (isMadeAfter(Record, Active, singlesOutPass) ||
                             isMadeAfter(Record, Active, findsRange) ||
+                            isMadeAfter(Record, Active, findsLevel) ||
                             isPipelined(Record, Active)));
 }
 

@@ -88,8 +88,9 @@ public:
   Search(BasicValueFactory &Types, SymbolRef Condition,
          ArrayRef<SymbolRef> Unknowns, ArrayRef<Assumption> Assumptions);
 
-  bool admits(bool Outcome) {
+  bool admits(bool Outcome, bool WithNegatives) {
     Wanted = Outcome;
+    TriesNegatives = WithNegatives;
     Trials = 0;
     Chosen.clear();
     return chooseNext();
@@ -111,6 +112,7 @@ private:
   SmallVector<int64_t, 32> Candidates = {1, 0, 2, 3, 4, 5, 6, 7, 8, -1, -2};
   SmallVector<APSInt, MostUnknowns> Chosen;
   bool Wanted = false;
+  bool TriesNegatives = true;
   unsigned Trials = 0;
 };
 
@@ -197,6 +199,8 @@ bool Search::chooseNext() {
     addNear(Numbers, Earlier);
   APSIntType Type = Types.getAPSIntType(Unknowns[Chosen.size()]->getType());
   for (int64_t Number : Numbers) {
+    if (Number < 0 && !TriesNegatives)
+      continue;
     Chosen.push_back(Type.convert(APSInt::get(Number)));
     if (++Trials > MostTrials || (fitsLastChoice() && chooseNext()))
       return true;
@@ -217,7 +221,7 @@ SmallVector<SymbolRef> atomsOf(SymbolRef Value) {
 }
 
 std::optional<bool> onlyWitnessedOutcome(const PathState &Path,
-                                         SymbolRef Condition) {
+                                         SymbolRef Condition, bool Counts) {
   SmallVector<SymbolRef> Own = atomsOf(Condition);
   if (Own.empty() || Own.size() > MostUnknowns || !isArithmetic(Condition))
     return std::nullopt;
@@ -245,12 +249,16 @@ std::optional<bool> onlyWitnessedOutcome(const PathState &Path,
 
   BasicValueFactory &Types = Path.values().getBasicValueFactory();
   Search OnPath(Types, Condition, Unknowns, Assumptions);
-  bool Outcome = OnPath.admits(true);
-  // What the search cannot satisfy by itself, the path has not ruled out.
-  if (Outcome == OnPath.admits(false) ||
-      !Search(Types, Condition, Own, {}).admits(!Outcome))
-    return std::nullopt;
-  return Outcome;
+  auto Decide = [&](bool WithNegatives) -> std::optional<bool> {
+    bool Outcome = OnPath.admits(true, WithNegatives);
+    // What the search cannot satisfy by itself, the path has not ruled out.
+    if (Outcome == OnPath.admits(false, WithNegatives) ||
+        !Search(Types, Condition, Own, {}).admits(!Outcome, WithNegatives))
+      return std::nullopt;
+    return Outcome;
+  };
+  std::optional<bool> Outcome = Decide(/*WithNegatives=*/true);
+  return !Outcome && Counts ? Decide(/*WithNegatives=*/false) : Outcome;
 }
 
 } // namespace mpilint::path

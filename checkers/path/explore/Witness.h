@@ -10,8 +10,9 @@
 namespace mpilint::path {
 
 /// The way that the condition must go, if numbers are found for that way only.
+/// With Counts, they are not negative unless the condition asks for that.
 std::optional<bool> onlyWitnessedOutcome(const PathState &Path,
-                                         SymbolRef Condition);
+                                         SymbolRef Condition, bool Counts);
 
 /// The unknowns from which the value, which may be null, is computed.
 SmallVector<SymbolRef> atomsOf(SymbolRef Value);

@@ -60,3 +60,43 @@ void only_large_numbers_leak(int bytes) {
     return;
   MPI_Info_free(&hints);
 }
+
+void counts_are_not_negative(int count) {
+  MPI_Info hints;
+  if (count)
+    // CHECK: :[[@LINE+1]]:5: warning: info 'hints' is not freed on every path
+    MPI_Info_create(&hints);
+  if (OFF && count < 0)
+    return;
+  if (count > 0)
+    MPI_Info_free(&hints);
+}
+
+void one_level_of_a_tree(const double *sum) {
+  ASK_WORLD();
+  MPI_Request sent = MPI_REQUEST_NULL;
+  for (int step = 1; step < size; step *= 2)
+#if OFF
+    if (rank % (2 * step) == 0)
+#else
+    if (rank % (2 * step) == step)
+#endif
+      // CHECK: :[[@LINE+1]]:7: warning: request 'sent' is overwritten
+      MPI_Isend(sum, 1, MPI_DOUBLE, rank ^ step, 0, MPI_COMM_WORLD, &sent);
+  MPI_Wait(&sent, MPI_STATUS_IGNORE);
+}
+
+void flag_for_the_last_pass(int steps) {
+  MPI_Request done = MPI_REQUEST_NULL;
+  for (int i = 0; i < steps; i++) {
+#if OFF
+    int last = i != steps - 1;
+#else
+    int last = i == steps - 1;
+#endif
+    if (last)
+      // CHECK: :[[@LINE+1]]:7: warning: request 'done' is overwritten
+      MPI_Ibarrier(MPI_COMM_WORLD, &done);
+  }
+  MPI_Wait(&done, MPI_STATUS_IGNORE);
+}

@@ -159,3 +159,26 @@ void frees_only_its_own(const char *mode) {
     // CHECK: :[[@LINE+1]]:5: warning: communicator 'comm' is freed while it is the predefined
     MPI_Comm_free(&comm);
 }
+
+struct Strip {
+  int left, column, verbose;
+};
+
+void place(Strip *strip, int rank, int columns, int verbose) {
+  strip->column = rank % columns;
+  strip->left = strip->column ? rank - 1 : -1;
+  strip->verbose = verbose;
+}
+
+void fields_of_one_record(const Strip *strip) {
+  MPI_Request request;
+  if (strip->left >= 0)
+    // CHECK: :[[@LINE+1]]:5: warning: request 'request' is not completed on every path
+    MPI_Ibarrier(MPI_COMM_SELF, &request);
+#ifdef LEAK
+  if (strip->verbose)
+#else
+  if (strip->column > 0)
+#endif
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
