@@ -407,6 +407,10 @@ bool mayRestateGuard(const PathState &Path, const Expr &Test, SymbolRef Made,
     if (!isUnrelatable(Path, Test, *Past))
       continue;
     const Stmt *Guarded = ruledBy(*Past->Frame, *Past->At);
+    // A loop around both says nothing of what one of its passes creates.
+    if (isLoop(Guarded) && Guarded != Guard &&
+        isInside(&Test, Path.frame(), *Guarded, *Past->Frame))
+      continue;
     // Whether there is another pass, only a guard in the last one can know.
     if (Guarded != Ruled &&
         (!isLoop(Ruled) ||

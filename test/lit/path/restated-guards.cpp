@@ -182,3 +182,18 @@ void fields_of_one_record(const Strip *strip) {
 #endif
     MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
+
+void one_late_pass_skips(int steps, int tuned) {
+  for (int i = 0; i < steps; i++) {
+    MPI_Info hints;
+    if (tuned)
+      // CHECK: :[[@LINE+1]]:7: warning: info 'hints' is not freed on every path
+      MPI_Info_create(&hints);
+#ifdef LEAK
+    if (i == 9)
+      continue;
+#endif
+    if (tuned)
+      MPI_Info_free(&hints);
+  }
+}
