@@ -123,12 +123,15 @@ std::optional<Omission> findCarelessDisposal(Flows &All, const Owners &Known,
       if (End.Record == recordOf(Field) && !Creators.contains(Each))
         Ways.emplace_back(All.of(*Each), End);
   // A function that only releases may run before any disposal.
-  if (Ways.size() < 2 || any_of(Releasers, [&](const Function *Each) {
-        return !Creators.contains(Each) &&
-               none_of(Ways, [&](const Approach &Way) {
-                 return Way.Flow->Definition == Each;
-               });
-      }))
+  auto MayRunFirst = [&](const Function *Each) {
+    return !Creators.contains(Each) &&
+           (Each->Exported || All.Linked.isAddressTaken(*Each) ||
+            !All.Linked.callersOf(*Each).empty()) &&
+           none_of(Ways, [&](const Approach &Way) {
+             return Way.Flow->Definition == Each;
+           });
+  };
+  if (Ways.size() < 2 || any_of(Releasers, MayRunFirst))
     return std::nullopt;
   Callers Leading = withCallers(All.Linked, Releasers.getArrayRef());
   for (const Approach &Careful : Ways) {
@@ -165,7 +168,6 @@ std::optional<Omission> findCarelessRenewal(Flows &All, const Owners &Known,
     return std::nullopt;
   for (const Event &Neighbour : Flow.Events) {
     if (Neighbour.Did.Does != Action::Creates || !Neighbour.Did.Always ||
-        Neighbour.Did.Kind != Creation.Did.Kind ||
         fieldOf(In, Neighbour) == fieldOf(In, Creation) ||
         !areAlike(In, objectOf(In, addressOf(Neighbour)), Object) ||
         Shape.guardsOf(In, Neighbour.Block) !=
@@ -173,7 +175,8 @@ std::optional<Omission> findCarelessRenewal(Flows &All, const Owners &Known,
       continue;
     const Event *Example = findClearing(All, Flow, Neighbour);
     // The neighbour may be made twice here, and freed in between.
-    if (!Example || !areAlike(In, addressOf(*Example), addressOf(Neighbour)) ||
+    if (!Example || Example->Did.Does != Action::Releases ||
+        !areAlike(In, addressOf(*Example), addressOf(Neighbour)) ||
         any_of(Flow.Events, [&](const Event &Each) {
           return Each.Did.Does == Action::Creates &&
                  areAlike(In, addressOf(Each), addressOf(Neighbour)) &&

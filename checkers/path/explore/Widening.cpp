@@ -214,13 +214,20 @@ void trustLoop(PathState &Path, const Loop &Shape) {
     QualType Type = cast<VarDecl>(Variable)->getType();
     return !facts::handleKindOf(Type) && !Type->getPointeeType().isNull();
   });
+  // So it is with those that it picks from a table, as in `&rows[k][0]`.
+  bool PicksRows = llvm::any_of(Shape.Writes, [&](const LoopWrite &Write) {
+    LoopOperands Look(Path, Shape);
+    return Write.Pointee && Write.Handles >= LoopWrite::Completed &&
+           !Look.pointee(*Write.Place) && Look.Spread;
+  });
   for (auto [Place, Held] : Path.homes()) {
     const Handle *Known = Path.find(Held.Value);
     if (!Known || !isInArray(Place))
       continue;
     Handle Record = *Known;
     LoopWrite::Fate Handles = writtenAt(Place, All).Handles;
-    if (Roams && Record.Repeats)
+    if ((Roams && Record.Repeats) ||
+        (PicksRows && isa<SymbolicRegion>(Place->getBaseRegion())))
       Handles = has(Shape.Does, Activity::Releases) ? LoopWrite::Lost
                                                     : LoopWrite::Committed;
     Record.Owned &= !mayLose(Record, Handles);
