@@ -98,7 +98,7 @@ public:
       return true;
     // That its neighbour needs a free here shows that no unknown code makes
     // one.
-    if (Home && !Releasers.empty() &&
+    if (Homes.size() == 1 && !Homeless && !Releasers.empty() &&
         (Omitted = findCarelessRenewal(All, Known, All.of(In), Creation)))
       return true;
     if (Teardown && Releasers.contains(&In) &&

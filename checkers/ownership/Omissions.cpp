@@ -48,16 +48,22 @@ public:
     return Found == Flow->Events.end() ? nullptr : &*Found;
   }
 
-  /// It may release the field's handle under another name, or put it aside.
+  /// It may release the field's handle under another name.
   bool mayLookAfter(Flows &All, Symbol Field, const Callers &Leading) const {
     const Function &In = *Flow->Definition;
     return releaseOf([&](Symbol Named) { return !Named || Named == Field; }) ||
            any_of(Blocks.set_bits(), [&](BlockId At) {
              return any_of(In.Blocks[At].Statements, [&](const Stmt &Step) {
-               return callsAny(All.Linked, In, Step, Leading) ||
-                      (Step.Assigns && link::homeIn(In, Step.Value) == Field);
+               return callsAny(All.Linked, In, Step, Leading);
              });
            });
+  }
+
+  /// It may be undoing a set-up that got only so far.
+  bool followsCreation() const {
+    return any_of(Flow->Events, [&](const Event &Each) {
+      return Each.Did.Does == Action::Creates && Blocks.test(Each.Block);
+    });
   }
 
   const FunctionFlow *Flow;
@@ -92,7 +98,8 @@ const Event *findClearing(Flows &All, const FunctionFlow &Flow,
   return Found == Flow.Events.end() ? nullptr : &*Found;
 }
 
-/// The field may be emptied by other means than its neighbour is.
+/// The field may be emptied by other means than its neighbour is, such as
+/// through a copy or a pointer.
 bool mayBeEmptiedElsewhere(Flows &All, const Owners &Known, const Function &In,
                            const Event &Creation, const Event &Neighbour) {
   auto ReleasersOf = [&](const Event &Each) {
@@ -102,11 +109,19 @@ bool mayBeEmptiedElsewhere(Flows &All, const Owners &Known, const Function &In,
   Own.remove(&In);
   Callers Leading = withCallers(All.Linked, Own.getArrayRef());
   Symbol Field = fieldOf(In, Creation);
+  auto HasEvent = [&](const Stmt &Step) {
+    return any_of(All.of(In).Events,
+                  [&](const Event &Each) { return Each.Call == &Step; });
+  };
   return !set_is_subset(Own, ReleasersOf(Neighbour)) ||
          any_of(In.Blocks, [&](const Block &Part) {
            return any_of(Part.Statements, [&](const Stmt &Step) {
              return callsAny(All.Linked, In, Step, Leading) ||
-                    (Step.Assigns && link::homeIn(In, Step.Value) == Field);
+                    link::homeIn(In, Step.Value) == Field ||
+                    (Step.From != Origin::Mpi && !HasEvent(Step) &&
+                     any_of(Step.Arguments, [&](const Argument &Given) {
+                       return link::homeIn(In, Given.Value) == Field;
+                     }));
            });
          });
 }
@@ -120,8 +135,11 @@ std::optional<Omission> findCarelessDisposal(Flows &All, const Owners &Known,
   Functions Creators = Known.creatorsOf(All.Graph.find(All.nodeOf(Field)));
   for (const Function *Each : Known.discardersOf(recordOf(Field)))
     for (const Disposal &End : All.of(*Each).Disposals)
-      if (End.Record == recordOf(Field) && !Creators.contains(Each))
+      if (End.Record == recordOf(Field))
         Ways.emplace_back(All.of(*Each), End);
+  erase_if(Ways, [&](const Approach &Way) {
+    return Creators.contains(Way.Flow->Definition) && Way.followsCreation();
+  });
   // A function that only releases may run before any disposal.
   auto MayRunFirst = [&](const Function *Each) {
     return !Creators.contains(Each) &&

@@ -54,3 +54,31 @@ void commit(struct queue *own) {
   own->reads = NULL;
   own->count = 0;
 }
+
+struct channel { MPI_Request out, in; };
+struct net { int count; struct channel *channels; };
+
+void connect(struct net *own, int count, double *data) {
+  for (int i = 0; i < own->count; i++) {
+    MPI_Request_free(&own->channels[i].out);
+#if defined(DIRECTLY) || defined(IN_HELPER) || defined(BEFOREHAND) || defined(PUT_ASIDE)
+    MPI_Request_free(&own->channels[i].in);
+#endif
+  }
+  free(own->channels);
+  own->channels = calloc(own->count = count, sizeof *own->channels);
+  for (int i = 0; i < count; i++) {
+    if (MPI_Send_init(data, 1, MPI_DOUBLE, i, 0, MPI_COMM_WORLD, &own->channels[i].out))
+      MPI_Abort(MPI_COMM_WORLD, 1);
+    // CHECK: :[[@LINE+1]]:5: warning: request 'own->channels[i].in' is not freed by 'connect'
+    MPI_Recv_init(data + 1 + i, 1, MPI_DOUBLE, i, 0, MPI_COMM_WORLD, &own->channels[i].in);
+  }
+}
+
+void disconnect(struct net *own) {
+  for (int i = 0; i < own->count; i++) {
+    MPI_Request_free(&own->channels[i].out);
+    MPI_Request_free(&own->channels[i].in);
+  }
+  free(own->channels);
+}
