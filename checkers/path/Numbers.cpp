@@ -152,6 +152,20 @@ void assumeEnumerator(PathState &Path, const Expr &Condition) {
     Path.setState(Next);
 }
 
+/// These are the communicators that only a group's members get.
+static void giveUpSubsets(PathState &Path) {
+  for (auto [Symbol, Record] : Path.handles()) {
+    const auto *Made = Record.Owned
+                           ? dyn_cast_or_null<CallExpr>(Record.Origin->When->At)
+                           : nullptr;
+    const model::Call *Mpi =
+        Made ? Path.session().Code.resolve(Made->getDirectCallee()).mpi()
+             : nullptr;
+    if (Mpi && model::communicationOf(*Mpi).Does == model::Meaning::Subset)
+      Path.giveUp(Symbol);
+  }
+}
+
 void assumeRankOrNone(PathState &Path, const Expr &Condition) {
   const auto *Test = dyn_cast<BinaryOperator>(Condition.IgnoreParenImpCasts());
   if (!Test || !Test->isEqualityOp())
@@ -163,15 +177,14 @@ void assumeRankOrNone(PathState &Path, const Expr &Condition) {
     std::optional<int64_t> None = Path.integerOf(Path.valueOf(*Theirs));
     auto Number = Path.valueOf(*Mine).getAs<nonloc::SymbolVal>();
     if (!Named || (Named->Class != NoProcess && Named->Class != Undefined) ||
-        !None || !Number)
+        !None)
       continue;
     if (Named->Class == Undefined &&
-        Path.session().Current->Ranks.contains(Number->getSymbol()))
-      for (auto [Symbol, Record] : Path.handles())
-        if (Record.Kind == model::HandleKind::Communicator && Record.Owned &&
-            cast<SymbolData>(Symbol)->getSymbolID() >
-                cast<SymbolData>(Number->getSymbol())->getSymbolID())
-          Path.giveUp(Symbol);
+        (Number ? Path.session().Current->Ranks.contains(Number->getSymbol())
+                : Path.integerOf(Path.valueOf(*Mine)) == None))
+      giveUpSubsets(Path);
+    if (!Number)
+      continue;
     Path.assume(Path.compare(*Number, BO_GE, *None), true);
     if (*None < -1)
       if (ProgramStateRef Next = Path.state()->assumeInclusiveRange(

@@ -95,6 +95,11 @@ void asks_twice_who_is_a_member(MPI_Group group, int *errors) {
     MPI_Comm_free(&comm);
 }
 
+void same_group_again(MPI_Group group, int *errors) {
+  asks_twice_who_is_a_member(group, errors);
+  asks_twice_who_is_a_member(group, errors);
+}
+
 #ifdef WRONG
 enum mode { FAST, SAFE, CHECKED };
 #else
