@@ -113,7 +113,14 @@ bool mayBeEmptiedElsewhere(Flows &All, const Owners &Known, const Function &In,
     return any_of(All.of(In).Events,
                   [&](const Event &Each) { return Each.Call == &Step; });
   };
+  // The other object may be a copy of the whole record.
+  auto FreesInOtherObject = [&](const Event &Each) {
+    return Each.Did.Does == Action::Releases && fieldOf(In, Each) == Field &&
+           !areAlike(In, objectOf(In, addressOf(Each)),
+                     objectOf(In, addressOf(Creation)));
+  };
   return !set_is_subset(Own, ReleasersOf(Neighbour)) ||
+         any_of(All.of(In).Events, FreesInOtherObject) ||
          any_of(In.Blocks, [&](const Block &Part) {
            return any_of(Part.Statements, [&](const Stmt &Step) {
              return callsAny(All.Linked, In, Step, Leading) ||
