@@ -5,6 +5,7 @@
 #include "checkers/model/InfoKeys.h"
 #include "checkers/model/Libraries.h"
 #include "checkers/rules/hints/Hint.h"
+#include "checkers/rules/hints/Inspections.h"
 
 namespace mpilint::rules {
 namespace {
@@ -316,7 +317,9 @@ void HintTrace::setKey(const MpiCall &Call, const Value &Infos) {
   Texts Keys = textsIn(Call, Role::InfoKey),
         Values = textsIn(Call, Role::InfoValue);
   Keys.Why.Lost |= mayBeFilteredOut(Call, Role::InfoKey);
-  Values.Why.Lost |= mayBeFilteredOut(Call, Role::InfoValue);
+  Values.Why.Lost |=
+      mayBeFilteredOut(Call, Role::InfoValue) ||
+      isInspected(Call, *Call.Model.find(Role::InfoValue), Code.Shapes);
   // One table holds both, and the index does not tell them apart.
   Keys.Why.Lost |=
       !Keys.only() && llvm::any_of(Keys.Known, [&](const Atom &One) {
