@@ -86,8 +86,22 @@ std::string spellTest(const Function &In, const Block &Branch,
   return Text;
 }
 
+/// The locals that get one number, and never another.
+BitVector switchesOf(const Function &In) {
+  BitVector Set(In.Locals.size()), Changed(In.Locals.size());
+  for (const Block &Each : In.Blocks)
+    for (const Stmt &S : Each.Statements)
+      if (const Expr &Target = In[S.Target]; Target.Kind == ExprKind::Local) {
+        if (Set.test(Target.Value) || In[S.Value].Kind != ExprKind::Integer)
+          Changed.set(Target.Value);
+        Set.set(Target.Value);
+      }
+  return Set.reset(Changed);
+}
+
 /// Walks the function with the answers to its repeated tests and the values of
-/// its counters, which are the locals that it compares and never lends.
+/// its counters, which are the locals that it compares or only switches by, and
+/// never lends.
 class Walk {
 public:
   Walk(const Function &In, bool WithTests) : In(In) {
@@ -131,12 +145,14 @@ private:
   }
 
   void findCounters() {
-    BitVector Lent = lentLocals(In);
+    BitVector Lent = lentLocals(In), Switches = switchesOf(In);
     for (const Block &Each : In.Blocks) {
-      const Expr &Test = In[Each.Value], &Read = In[In[Test.Left].Left];
-      if (Each.Exit == ExitKind::Branch && Test.Kind == ExprKind::Binary &&
-          Test.Op == Operator::Equal && In[Test.Left].Kind == ExprKind::Load &&
+      const Expr &Test = In[Each.Value],
+                 &Operand = Test.Kind == ExprKind::Load ? Test : In[Test.Left],
+                 &Read = In[Operand.Left];
+      if (Each.Exit == ExitKind::Branch && Operand.Kind == ExprKind::Load &&
           Read.Kind == ExprKind::Local && !Lent.test(Read.Value) &&
+          (Test.Op == Operator::Equal || Switches.test(Read.Value)) &&
           Slots < MostSlots &&
           CounterSlots.try_emplace(Read.Value, Slots).second)
         ++Slots;
