@@ -15,24 +15,6 @@ bool isInteger(const Expr &E, int64_t Number) {
   return E.Kind == ExprKind::Integer && E.Value == Number;
 }
 
-ExprId plain(const Function &In, ExprId Id) {
-  while (In[Id].Op >= Operator::ToSigned ||
-         (In[Id].Kind == ExprKind::Index && !isLaterElement(In, In[Id])))
-    Id = In[Id].Left;
-  return Id;
-}
-
-bool areAlike(const Function &In, ExprId A, ExprId B, unsigned Depth) {
-  const Expr &One = In[plain(In, A)], &Other = In[plain(In, B)];
-  auto Match = [&](ExprId Mine, ExprId Theirs) {
-    return Mine ? areAlike(In, Mine, Theirs, Depth + 1) : !Theirs;
-  };
-  return One.Kind != ExprKind::Unknown && !One.Volatile && Depth < MostLevels &&
-         std::tie(One.Kind, One.Op, One.Value, One.Name) ==
-             std::tie(Other.Kind, Other.Op, Other.Value, Other.Name) &&
-         Match(One.Left, Other.Left) && Match(One.Right, Other.Right);
-}
-
 std::optional<int64_t> localReadBy(const Function &In, ExprId Id) {
   const Expr &Read = In[plain(In, Id)];
   return Read.Kind == ExprKind::Load && In[Read.Left].Kind == ExprKind::Local
@@ -133,7 +115,7 @@ private:
           Found.Array = Found.Array ? Found.Array : Array;
           Found.Creations.push_back(Each.What->Call);
           Found.Unconditional &= !isInBranch(At.Block);
-          return !At.Used && ownership::areAlike(In, Array, Found.Array);
+          return !At.Used && areAlike(In, Array, Found.Array);
         }
       if (resets(In, Step, Found.Counter))
         return true;
@@ -187,10 +169,6 @@ bool followsVisit(const Function &In, const Outline &Shape, BlockId At,
 }
 
 } // namespace
-
-bool areAlike(const Function &In, ExprId A, ExprId B) {
-  return areAlike(In, A, B, 0);
-}
 
 ExprId addressOf(const Event &Each) {
   return Each.Did.On.Argument != Slot::Result && Each.Did.On.Depth == 1 &&

@@ -7,9 +7,6 @@
 
 namespace mpilint::ownership {
 
-/// Both are spelt alike, but for conversions and an index of zero.
-bool areAlike(const facts::Function &In, facts::ExprId A, facts::ExprId B);
-
 /// Where the call gets the address of the handles. Unknown if it gets none.
 facts::ExprId addressOf(const Event &Each);
 

@@ -7,6 +7,7 @@
 
 #include "checkers/link/Database.h"
 #include "checkers/link/Effects.h"
+#include "checkers/link/Likeness.h"
 #include "checkers/link/Outline.h"
 #include "checkers/ownership/FlowGraph.h"
 #include "checkers/ownership/Habits.h"
@@ -128,12 +129,6 @@ private:
   llvm::DenseSet<facts::Symbol> Exposed;
   std::optional<Outlines> Shapes;
 };
-
-/// An element of an array, unless it is written `p[0]`, which is `*p`.
-inline bool isLaterElement(const facts::Function &In, const facts::Expr &E) {
-  return E.Kind == facts::ExprKind::Index &&
-         (In[E.Right].Kind != facts::ExprKind::Integer || In[E.Right].Value);
-}
 
 /// Adds a function's statements to the graph.
 void trace(Flows &All, FunctionFlow &Flow);

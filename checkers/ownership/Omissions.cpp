@@ -73,22 +73,25 @@ private:
   BitVector Blocks;
 };
 
+/// As `left.request` and `right.request` are.
+bool areInOtherMembers(const Function &In, const Event &A, const Event &B) {
+  const Expr &One = In[objectOf(In, addressOf(A))],
+             &Other = In[objectOf(In, addressOf(B))];
+  return One.Kind == ExprKind::Field && Other.Kind == ExprKind::Field &&
+         One.Name != Other.Name;
+}
+
 /// A release that comes before the creation, and may be of the same place.
 const Event *findClearing(Flows &All, const FunctionFlow &Flow,
                           const Event &Creation) {
   const Function &In = *Flow.Definition;
   const Outline &Shape = All.shapeOf(In);
-  ExprId Object = objectOf(In, addressOf(Creation));
   BlockId Loop = Shape.LoopOf[Creation.Block];
   auto Found = find_if(Flow.Events, [&](const Event &Each) {
-    ExprId Other = objectOf(In, addressOf(Each));
-    bool IsOtherMember = In[Object].Kind == ExprKind::Field &&
-                         In[Other].Kind == ExprKind::Field &&
-                         In[Object].Name != In[Other].Name;
     return (Each.Did.Does == Action::Releases ||
             (Each.Did.Does == Action::Completes && !Creation.Did.Persistent)) &&
            All.Graph.find(Each.Node) == All.Graph.find(Creation.Node) &&
-           !IsOtherMember &&
+           !areInOtherMembers(In, Each, Creation) &&
            std::pair(Shape.PlaceInOrder[Each.Block], Each.Call) <
                std::pair(Shape.PlaceInOrder[Creation.Block], Creation.Call) &&
            reachedBefore(In, Each.Block,
@@ -116,6 +119,7 @@ bool mayBeEmptiedElsewhere(Flows &All, const Owners &Known, const Function &In,
   // The other object may be a copy of the whole record.
   auto FreesInOtherObject = [&](const Event &Each) {
     return Each.Did.Does == Action::Releases && fieldOf(In, Each) == Field &&
+           !areInOtherMembers(In, Each, Creation) &&
            !areAlike(In, objectOf(In, addressOf(Each)),
                      objectOf(In, addressOf(Creation)));
   };

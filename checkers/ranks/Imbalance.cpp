@@ -1,6 +1,7 @@
 #include "checkers/ranks/Imbalance.h"
 
 #include "checkers/ranks/Branches.h"
+#include "checkers/ranks/Shortages.h"
 
 namespace mpilint::ranks {
 namespace {
@@ -75,6 +76,7 @@ private:
   /// The block at which some path of the arm ends without a match for the call.
   std::optional<BlockId> wayAround(const Arm &Own, const Gathering &Call,
                                    bool Surely) const;
+  llvm::SmallVector<BlockId, 2> waysOnFrom(BlockId At) const;
   bool mayMakeUp(BlockId At) const;
   bool carriesOn(const Fork &Later) const;
   bool hasTwin(const Gathering &Call) const;
@@ -104,7 +106,7 @@ Comparison::Comparison(Divergence &Values, const Fork &Branch,
           !Shape.Doomed.test(At)) {
         Own.Blocks.set(At);
         if (At != Branch.Block)
-          Pending.append(Traced.successorsOf(*Branch.In, At));
+          Pending.append(waysOnFrom(At));
       }
   }
   for (const Gathering &Each : All)
@@ -112,6 +114,14 @@ Comparison::Comparison(Divergence &Values, const Fork &Branch,
       for (Arm &Own : Arms)
         if (Own.Blocks.test(*At))
           Own.Calls.emplace_back(&Each, *At);
+}
+
+llvm::SmallVector<BlockId, 2> Comparison::waysOnFrom(BlockId At) const {
+  auto Ways = llvm::to_vector<2>(Traced.successorsOf(*Branch.In, At));
+  if (Ways.size() > 1)
+    llvm::erase(Ways,
+                shortageAfter(Traced.Code.Linked, *Branch.In->Code, Shape, At));
+  return Ways;
 }
 
 /// The branch there may send just those ranks to the call that must go.
@@ -152,7 +162,7 @@ std::optional<BlockId> Comparison::wayAround(const Arm &Own,
         link::reachedBefore(*Branch.In->Code, At, Shape.Meets[At])
             .anyCommon(Matching))
       continue;
-    Pending.append(Traced.successorsOf(*Branch.In, At));
+    Pending.append(waysOnFrom(At));
   }
   return std::nullopt;
 }
@@ -294,9 +304,11 @@ llvm::SmallVector<Imbalance, 1> Comparison::run() {
 llvm::SmallVector<Imbalance, 1> imbalancesAt(Divergence &Values,
                                              const Fork &Branch,
                                              llvm::ArrayRef<Gathering> All) {
-  if (llvm::any_of(Branch.block().Successors, [&](BlockId Next) {
-        return Branch.In->Shape->Doomed.test(Next);
-      }))
+  if (llvm::any_of(
+          Branch.block().Successors,
+          [&](BlockId Next) { return Branch.In->Shape->Doomed.test(Next); }) ||
+      shortageAfter(Values.Traced.Code.Linked, *Branch.In->Code,
+                    *Branch.In->Shape, Branch.Block) != NoBlock)
     return {};
   return Comparison(Values, Branch, All).run();
 }

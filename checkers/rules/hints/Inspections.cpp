@@ -1,6 +1,6 @@
 #include "checkers/rules/hints/Inspections.h"
 
-#include "checkers/ownership/Cursors.h"
+#include "checkers/link/Likeness.h"
 
 namespace mpilint::rules {
 namespace {
@@ -19,7 +19,7 @@ ExprId holderOf(const Function &In, ExprId Value) {
 /// The block's test reads the text, or the result of a call that was given it.
 bool inspects(const Function &In, const facts::Block &Test, ExprId Holder) {
   auto IsText = [&](ExprId Id) {
-    return ownership::areAlike(In, holderOf(In, Id), Holder);
+    return link::areAlike(In, holderOf(In, Id), Holder);
   };
   for (llvm::SmallVector<ExprId> Pending = {Test.Value}; !Pending.empty();) {
     const facts::Expr &Part = In[Pending.pop_back_val()];
@@ -30,7 +30,7 @@ bool inspects(const Function &In, const facts::Block &Test, ExprId Holder) {
     if (holderOf(In, Part.Left) != Part.Left && IsText(Part.Left))
       return true;
     for (const facts::Stmt &Step : Test.Statements)
-      if (ownership::areAlike(In, Step.Target, Part.Left) &&
+      if (link::areAlike(In, Step.Target, Part.Left) &&
           llvm::any_of(Step.Arguments, [&](const facts::Argument &Given) {
             return IsText(Given.Value);
           }))
