@@ -67,7 +67,9 @@ def check(copy: Copy) -> tuple[set[tuple[str, str, int, str]], int]:
     if not output:
         sys.exit("mpilint cannot check this project")
     report = json.loads(output)
-    found = {(f["rule"], f["file"], f["line"], f["message"]) for f in report["findings"]}
+    found = {
+        (f["rule"], f["file"], f["line"], f["message"]) for f in report["findings"]
+    }
     return found, len(report["failures"])
 
 
