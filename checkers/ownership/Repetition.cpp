@@ -5,15 +5,31 @@ using namespace mpilint::facts;
 
 namespace mpilint::ownership {
 
+/// The `i` of `2 * i + 1`, which differs whenever that does.
+static ExprId counterIn(const Function &In, ExprId Index) {
+  for (;;) {
+    const Expr &Step = In[Index];
+    auto IsNumber = [&](ExprId Id) {
+      return In[Id].Kind == ExprKind::Integer &&
+             (In[Id].Value || Step.Op != Operator::Multiply);
+    };
+    bool IsLinear = Step.Op >= Operator::Add && Step.Op <= Operator::Multiply;
+    if (Step.Op >= Operator::ToSigned || (IsLinear && IsNumber(Step.Right)))
+      Index = Step.Left;
+    else if (IsLinear && IsNumber(Step.Left))
+      Index = Step.Right;
+    else
+      return Index;
+  }
+}
+
 bool repeats(const Function &In, const BitVector &InLoop, BlockId At,
              ExprId Place) {
   if (!InLoop.test(At))
     return false;
   while (In[Place].Kind == ExprKind::Field || In[Place].Kind == ExprKind::Load)
     Place = In[Place].Left;
-  ExprId Index = In[Place].Right;
-  while (In[Index].Op >= Operator::ToSigned)
-    Index = In[Index].Left;
+  ExprId Index = counterIn(In, In[Place].Right);
   const Expr &Counter = In[In[Index].Left];
   if (In[Place].Kind != ExprKind::Index || In[Index].Kind != ExprKind::Load ||
       Counter.Kind != ExprKind::Local)
