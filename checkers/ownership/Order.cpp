@@ -2,9 +2,12 @@
 
 #include "checkers/link/Linkage.h"
 #include "checkers/model/CLibrary.h"
+#include "checkers/ownership/Addresses.h"
 #include "checkers/ownership/Callers.h"
 #include "checkers/ownership/ControlFlow.h"
 #include "checkers/ownership/Cursors.h"
+#include "checkers/ownership/Elsewhere.h"
+#include "checkers/ownership/Events.h"
 
 using namespace llvm;
 using namespace mpilint::facts;
@@ -15,77 +18,11 @@ namespace {
 /// In statements, for one creation.
 constexpr int64_t MostSteps = 100'000;
 
-/// Visits the address of each value from which the address is computed.
-void forEachRead(const Function &In, ExprId Address,
-                 function_ref<void(ExprId)> Visit) {
-  for (SmallVector<ExprId> Pending = {Address}; !Pending.empty();) {
-    const Expr &E = In[Pending.pop_back_val()];
-    if (E.Kind == ExprKind::Load)
-      Visit(E.Left);
-    copy_if(std::array{E.Left, E.Right}, std::back_inserter(Pending),
-            [](ExprId Operand) { return Operand; });
-  }
-}
-
-/// The variable or field that an address lies in, whatever the object.
-std::pair<Symbol, int64_t> storageOf(const Function &In, ExprId Address) {
-  while (In[Address].Kind == ExprKind::Index)
-    Address = In[Address].Left;
-  const Expr &E = In[Address];
-  return {E.Name, E.Kind == ExprKind::Local ? E.Value : -1};
-}
-
-/// An address that is the same in every function: `&grid.types[2]`.
-using FixedPlace = std::pair<Symbol, int64_t>;
-
-std::optional<FixedPlace> fixedPlaceOf(const Function &In, ExprId Address) {
-  for (int64_t Offset = 0;; Address = In[Address].Left) {
-    const Expr &E = In[Address];
-    if (E.Kind == ExprKind::Global)
-      return FixedPlace(E.Name, Offset);
-    if (E.Kind == ExprKind::Field)
-      Offset += E.Value;
-    else if (E.Kind == ExprKind::Index && isInt<24>(E.Value) &&
-             In[E.Right].Kind == ExprKind::Integer &&
-             isInt<24>(In[E.Right].Value))
-      Offset += E.Value * In[E.Right].Value;
-    else
-      return std::nullopt;
-  }
-}
-
-/// Nothing in the function makes the pointer lead elsewhere in its memory.
-bool staysPut(const Function &In, ExprId Pointer) {
-  bool Stays = true;
-  forEachRead(In, Pointer, [&](ExprId Read) {
-    unsigned Values = 0;
-    for (const Block &Part : In.Blocks)
-      for (const Stmt &Step : Part.Statements) {
-        const Expr &Stored = In[Step.Value], &Source = In[Stored.Left];
-        bool IsResult = Stored.Kind == ExprKind::Load &&
-                        Source.Kind == ExprKind::Local &&
-                        !In.Locals[Source.Value].Name;
-        Values += Step.Kind == StmtKind::Store && !IsResult &&
-                  Stored.Kind != ExprKind::Integer &&
-                  areAlike(In, Step.Target, Read);
-      }
-    Stays &= Values <= 1;
-  });
-  return Stays;
-}
-
 /// It may return again, from anywhere.
 bool returnsTwice(const Function &In, const Stmt &Step) {
   return Step.Kind == StmtKind::Call && Step.From == Origin::Inert &&
          model::libraryRoleOf(In.calleeOf(Step).text()) ==
              model::LibraryRole::ReturnsTwice;
-}
-
-bool ends(const Event &Later, const Event &Origin) {
-  if (Origin.Did.Does == Action::Starts)
-    return Later.Did.Does == Action::Completes;
-  return Later.Did.Does == Action::Releases ||
-         (Later.Did.Does == Action::Completes && !Origin.Did.Persistent);
 }
 
 } // namespace
@@ -120,7 +57,7 @@ public:
     if (Leading.empty())
       prepare();
     Place = Address;
-    IsElsewhere = isInOtherArray(*Flow.Definition) || isInOtherObject(Flow);
+    IsElsewhere = isElsewhere(All, Home, Origin, Flow, Place);
     if (IsElsewhere || (IsConfined && &Flow != &Home))
       return false;
     Ender = &Flow;
@@ -200,7 +137,7 @@ private:
              areAlike(In, addressOf(Each), addressOf(Origin)) &&
              In[addressOf(Origin)].Kind != ExprKind::Index;
     });
-    if (mayComeBack())
+    if (mayComeBack(All, Node))
       return;
     if (Known.isInWholeExecutable(In) && !Origin.Whole &&
         none_of(Known.homesOf(Node), [&](Symbol Field) {
@@ -211,51 +148,6 @@ private:
       if (is_contained(Each.Creations, Origin.Call) && staysPut(In, Each.Array))
         Filled = Each;
     IsConfined = Filled && !IsPrivate && !IsHidden && !outlastsRefills();
-  }
-
-  /// One node stands for two arrays if a pointer chooses between them.
-  bool isInOtherArray(const Function &In) const {
-    Symbol Own = link::homeIn(*Home.Definition, addressOf(Origin)),
-           Other = link::homeIn(In, Place);
-    auto IsPartOfNode = [&](Symbol Array) {
-      return Array && All.Graph.find(All.nodeOf(Array)) == Node;
-    };
-    return Own != Other && IsPartOfNode(Own) && IsPartOfNode(Other) &&
-           !mayComeBack();
-  }
-
-  NodeId memoryAt(const FunctionFlow &Flow, ExprId Address) const {
-    const Expr &E = (*Flow.Definition)[Address];
-    if (E.Kind == ExprKind::Field || E.Kind == ExprKind::Global)
-      return All.Graph.find(All.nodeOf(E.Name));
-    if (E.Kind == ExprKind::Local)
-      return All.Graph.find(Flow.Locals[E.Value]);
-    if (E.Kind == ExprKind::Index)
-      return memoryAt(Flow, E.Left);
-    NodeId Pointer = E.Kind == ExprKind::Load ? memoryAt(Flow, E.Left) : NoNode;
-    return Pointer ? All.Graph.knownPointee(Pointer) : NoNode;
-  }
-
-  /// As `h->left.request` is not `h->right.request`, though one node has both.
-  bool isInOtherObject(const FunctionFlow &Flow) const {
-    const Function &Starter = *Home.Definition, &In = *Flow.Definition;
-    NodeId Own = memoryAt(Home, objectOf(Starter, addressOf(Origin))),
-           Other = memoryAt(Flow, objectOf(In, Place));
-    Symbol Field = link::homeIn(In, Place);
-    // Two objects may point to one array, so the handle must lie in them.
-    if (!Own || !Other || Field != link::homeIn(Starter, addressOf(Origin)) ||
-        All.Graph.find(All.nodeOf(Field)) != Node || mayComeBack())
-      return false;
-    // The memory that a function is given stands for that of any caller.
-    auto IsKnown = [&](NodeId Object) {
-      return (All.Graph.marksOf(Object) & (Shared | Escaped | HandedOut)) ==
-             Shared;
-    };
-    return IsKnown(Own) && IsKnown(Other) &&
-           none_of(All.Graph.reach(Own), [&](NodeId Copy) {
-             return Copy == Other ||
-                    (All.Graph.marksOf(Copy) & (Escaped | HandedOut));
-           });
   }
 
   /// It runs only after an MPI call has failed.
@@ -297,13 +189,6 @@ private:
     Target = &Origin;
     Place = addressOf(Origin);
     return !Name || goBack(Home, Ways) == Found;
-  }
-
-  /// The handle may be put aside, and later return to the node.
-  bool mayComeBack() const {
-    SetVector<NodeId> Held = All.Graph.reach(Node);
-    return (All.Graph.marksOf(Node) & Shifted) ||
-           All.Graph.reach(Held.getArrayRef().drop_front()).contains(Node);
   }
 
   ArrayRef<Refill> refillsIn(const FunctionFlow &Flow) {
@@ -382,9 +267,12 @@ private:
     if (!IsFixed && Filled && restarts(Step))
       return Replaced;
     // A copy may bring it back.
-    if ((Step.Assigns && In[Step.Value].Kind != ExprKind::Constant &&
-         mayBeInNode(In, Step.Target)) ||
-        (!IsFixed && movesPlace(Step)))
+    if (Step.Assigns && In[Step.Value].Kind != ExprKind::Constant &&
+        mayBeInNode(In, Step.Target))
+      return Found;
+    // Any element will do where the whole array is filled again.
+    if (!IsFixed && movesPlace(*Ender->Definition, Step, Place,
+                               /*AnyElement=*/Filled.has_value()))
       return Found;
     return Step.Kind == StmtKind::Call && Step.From != facts::Origin::Mpi &&
                    Step.From != facts::Origin::Inert && !IsPrivate &&
@@ -455,29 +343,6 @@ private:
                           : Loop != NoBlock && IsCount(boundOf(In, Loop)));
   }
 
-  /// The address that the end is given may have meant another place before.
-  bool movesPlace(const Stmt &Step) const {
-    const Function &In = *Ender->Definition;
-    ExprId Address = Place;
-    bool Moves = false;
-    // So it does if the object around it is assigned.
-    for (ExprId Part = Address;
-         In[Part].Kind == ExprKind::Field || In[Part].Kind == ExprKind::Index;)
-      Moves |= areAlike(In, Part = In[Part].Left, Step.Target) && !Step.Assigns;
-    // Any element will do where the whole array is filled again.
-    forEachRead(In, Filled ? arrayOf(In, Address) : Address, [&](ExprId Read) {
-      auto Writes = [&](ExprId Id) {
-        return Id && In[Id].Kind != ExprKind::Load &&
-               storageOf(In, Id) == storageOf(In, Read);
-      };
-      Moves |= Writes(Step.Target) ||
-               any_of(Step.Arguments, [&](const Argument &Given) {
-                 return !Given.ReadOnly && Writes(Given.Value);
-               });
-    });
-    return Moves;
-  }
-
   Outcome passCall(const Function &In, const Stmt &Call) {
     Targets Runs = All.Linked.namedTargetsOf(In, Call);
     if (!IsFixed)
@@ -499,15 +364,10 @@ private:
 
   bool mayMovePlace(const Function &Callee) const {
     const Function &In = *Ender->Definition;
-    ExprId Address = Place;
     const CallEffects &Summary = All.of(Callee).Summary;
-    bool Moves = (Summary.TouchesAnything && IsHidden) ||
-                 is_contained(Summary.Touches, link::homeIn(In, Address));
-    if (In[Address].Kind == ExprKind::Index)
-      forEachRead(In, In[Address].Right, [&](ExprId Read) {
-        Moves |= In[Read].Kind != ExprKind::Local;
-      });
-    return Moves;
+    return (Summary.TouchesAnything && IsHidden) ||
+           is_contained(Summary.Touches, link::homeIn(In, Place)) ||
+           hasNonlocalIndex(In, Place);
   }
 
   Outcome outcomeOf(const Function &Callee) {
