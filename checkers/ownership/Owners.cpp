@@ -2,6 +2,7 @@
 
 #include "checkers/link/Forwarding.h"
 #include "checkers/link/Linkage.h"
+#include "checkers/ownership/Events.h"
 
 #include "llvm/ADT/SetOperations.h"
 
@@ -208,11 +209,7 @@ void Owners::indexEvents(const FunctionFlow &Flow) {
     if (!Each.Node)
       continue;
     NodeId Node = All.Graph.find(Each.Node);
-    Symbol Home =
-        Each.Did.On.Argument == Slot::Result
-            ? Symbol()
-            : link::homeIn(*Flow.Definition,
-                           Each.Call->Arguments[Each.Did.On.Argument].Value);
+    Symbol Home = homeOf(*Flow.Definition, Each);
     if (Each.Did.Does == Action::Completes) {
       Completions[Node].insert(Flow.Definition);
     } else if (Each.Did.Does == Action::Starts) {
@@ -248,6 +245,16 @@ Functions Owners::releasersOf(const SetVector<NodeId> &Nodes,
           Entry != Table->end() && (Table == &Releases || !Creation.Persistent))
         Found.insert(Entry->second.begin(), Entry->second.end());
   return Found;
+}
+
+ArrayRef<Approach> Owners::approachesTo(Symbol Record) const {
+  auto [Entry, IsNew] = Approaches.try_emplace(Record);
+  if (IsNew)
+    for (const Function *Each : Discarders.lookup(Record))
+      for (const Disposal &End : All.of(*Each).Disposals)
+        if (End.Record == Record)
+          Entry->second.emplace_back(All.of(*Each), End);
+  return Entry->second;
 }
 
 bool Owners::reaches(const Function &From, const Function &To) const {

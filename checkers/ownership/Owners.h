@@ -4,6 +4,7 @@
 #ifndef MPILINT_OWNERSHIP_OWNERS_H
 #define MPILINT_OWNERSHIP_OWNERS_H
 
+#include "checkers/ownership/Approach.h"
 #include "checkers/ownership/Flows.h"
 
 namespace mpilint::ownership {
@@ -25,9 +26,8 @@ public:
   Functions startersOf(NodeId Node) const { return Starts.lookup(Node); }
   Functions waitersOf(NodeId Node) const { return Completions.lookup(Node); }
 
-  Functions discardersOf(facts::Symbol Record) const {
-    return Discarders.lookup(Record);
-  }
+  /// The way to each statement that frees a named array of such records.
+  llvm::ArrayRef<Approach> approachesTo(facts::Symbol Record) const;
 
   /// Some function assigns such a record as one value, or as bytes.
   bool isCopiedWhole(facts::Symbol Record) const {
@@ -89,6 +89,8 @@ private:
   llvm::DenseMap<facts::Symbol, Functions> Destroyers, Discarders;
   llvm::DenseMap<facts::Symbol, Functions> FamilyCreators, FamilyReleasers;
   Functions Finalizers;
+  /// By record. Few are ever asked for, so each is made at the first question.
+  mutable llvm::DenseMap<facts::Symbol, std::vector<Approach>> Approaches;
 };
 
 } // namespace mpilint::ownership
