@@ -1,5 +1,7 @@
 #include "checkers/ownership/Repetition.h"
 
+#include "checkers/ownership/FirstTimes.h"
+
 using namespace llvm;
 using namespace mpilint::facts;
 
@@ -23,10 +25,9 @@ static ExprId counterIn(const Function &In, ExprId Index) {
   }
 }
 
-bool repeats(const Function &In, const BitVector &InLoop, BlockId At,
-             ExprId Place) {
-  if (!InLoop.test(At))
-    return false;
+/// The passes of a loop do not each move on to another element of an array.
+static bool revisits(const Function &In, const BitVector &InLoop,
+                     ExprId Place) {
   while (In[Place].Kind == ExprKind::Field || In[Place].Kind == ExprKind::Load)
     Place = In[Place].Left;
   ExprId Index = counterIn(In, In[Place].Right);
@@ -46,31 +47,18 @@ bool repeats(const Function &In, const BitVector &InLoop, BlockId At,
   return !Rises;
 }
 
+bool repeats(const Function &In, const BitVector &InLoop, BlockId At,
+             ExprId Place) {
+  return InLoop.test(At) && revisits(In, InLoop, Place) &&
+         !blocksOfOnePass(In, InLoop).test(At);
+}
+
 /// The object that a call is about.
 static ExprId objectOf(const Stmt &Call) {
   for (const Argument &Given : Call.Arguments)
     if (Given.Record && !Given.ReadOnly)
       return Given.Value;
   return UnknownExpr;
-}
-
-/// The blocks of `if (!done) { done = 1; ... }` for a global, which is also how
-/// C++ sets up a function's static object.
-static BitVector blocksDoneOnce(const Function &In) {
-  BitVector Once(In.Blocks.size());
-  for (const Block &Part : In.Blocks) {
-    const Expr &Test = In[Part.Value], &Flag = In[In[Test.Left].Left];
-    if (Part.Exit != ExitKind::Branch || Test.Op != Operator::Not ||
-        Flag.Kind != ExprKind::Global)
-      continue;
-    BlockId Then = Part.Successors[0];
-    Once[Then] = any_of(In.Blocks[Then].Statements, [&](const Stmt &Step) {
-      return In[Step.Target].Kind == ExprKind::Global &&
-             In[Step.Target].Name == Flag.Name &&
-             In[Step.Value].Kind == ExprKind::Integer && In[Step.Value].Value;
-    });
-  }
-  return Once;
 }
 
 DenseMap<const Function *, Repetition> findRepetition(const Database &Linked) {
@@ -90,15 +78,19 @@ DenseMap<const Function *, Repetition> findRepetition(const Database &Linked) {
       continue;
     Repetition Own = Entry;
     BitVector InLoop = blocksInLoops(*Caller);
+    BitVector Again = InLoop;
+    if (InLoop.any())
+      Again.reset(blocksOfOnePass(*Caller, InLoop));
     BitVector DoneOnce = blocksDoneOnce(*Caller);
     for (auto [Id, Each] : enumerate(Caller->Blocks))
       for (const Stmt &S : Each.Statements)
         if (S.Kind == StmtKind::Call && S.From == Origin::Program)
           for (const Function *Callee :
                Linked.namedTargetsOf(*Caller, S).Definitions) {
-            Repetition Here = repeats(*Caller, InLoop, Id, objectOf(S))
-                                  ? Repetition::Repeats
-                                  : Own;
+            Repetition Here =
+                Again.test(Id) && revisits(*Caller, InLoop, objectOf(S))
+                    ? Repetition::Repeats
+                    : Own;
             // Other code may clear the flag.
             if (DoneOnce.test(Id))
               Here = std::min(Here, Repetition::Unknown);

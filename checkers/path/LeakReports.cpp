@@ -4,6 +4,7 @@
 #include "checkers/path/Leaks.h"
 #include "checkers/path/Reporter.h"
 #include "checkers/path/explore/FunctionShape.h"
+#include "checkers/path/explore/SinglePass.h"
 
 namespace mpilint::path {
 namespace {
@@ -191,7 +192,9 @@ std::optional<report::Finding> Reporter::describeLeak(const PathState &Path,
     if (Settled.contains(Words.locate(Level->Call->getBeginLoc())))
       return std::nullopt;
 
-  bool Repeats = Record.Repeats && !isLastOfLoop(Made, Holder), Once = false;
+  bool Repeats = Record.Repeats && !isLastOfLoop(Made, Holder) &&
+                 !isMadeInOnePass(Made, Path.session().Context);
+  bool Once = false;
   for (const LocationContext *Frame = Made.Frame; Frame;
        Frame = Frame->getParent())
     if (const ownership::Question *About = questionAbout(*Frame->getDecl())) {

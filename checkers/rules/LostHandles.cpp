@@ -218,9 +218,10 @@ void Search::report(const Chain &Calls, const MadeHandle &Lost, bool Several) {
   ownership::Repetition Runs = Owned.Runs.lookup(Calls.front().In);
   const StmtIn &First = Calls.front();
   BlockId At = link::locate(*First.In, *First.Step).first;
-  const link::Outline &Shape = Out.All.Shapes.of(*First.In);
-  bool Repeats = Runs == ownership::Repetition::Repeats ||
-                 (Several && Shape.LoopOf[At] != NoBlock);
+  bool Repeats =
+      Runs == ownership::Repetition::Repeats ||
+      (Several && ownership::repeats(*First.In, link::blocksInLoops(*First.In),
+                                     At, facts::UnknownExpr));
   bool Once = !Repeats && Runs == ownership::Repetition::Once;
   if (llvm::any_of(Calls, [&](const StmtIn &Each) {
         // The caller may know which of several unlike functions it gets.

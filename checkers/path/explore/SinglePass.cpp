@@ -138,7 +138,121 @@ bool isKeptByMembers(const PathState &Path, SymbolRef Made,
          });
 }
 
+/// A local that no callee can reach, unless it is handed over.
+const VarDecl *plainLocal(const Expr &Value) {
+  const auto *Variable =
+      dyn_cast_or_null<VarDecl>(namedBy(*Value.IgnoreParenImpCasts()));
+  return Variable && Variable->hasLocalStorage() &&
+                 Variable->getType()->isIntegralOrEnumerationType()
+             ? Variable
+             : nullptr;
+}
+
+bool mentions(const Stmt *Code, const VarDecl &Variable) {
+  bool Found = false;
+  forEachStmt(Code,
+              [&](const Stmt &Part) { Found |= namedBy(Part) == &Variable; });
+  return Found;
+}
+
+/// The loop declares the variable anew, or may write it more often than that.
+bool changesMoreThan(int Times, const VarDecl &Variable, const Loop &Shape) {
+  return Shape.Declared.contains(&Variable) ||
+         llvm::count_if(Shape.Writes, [&](const LoopWrite &Write) {
+           if (Write.How == LoopWrite::None)
+             return false;
+           return Write.Pointee
+                      ? mentions(Write.Place, Variable)
+                      : namedBy(*Write.Place->IgnoreParens()) == &Variable;
+         }) > Times;
+}
+
+bool countsPasses(const VarDecl &Variable, const Loop &Shape) {
+  return Shape.Bound && mentions(Shape.Bound, Variable) &&
+         !changesMoreThan(1, Variable, Shape) &&
+         llvm::any_of(Shape.Writes, [&](const LoopWrite &Write) {
+           return plainLocal(*Write.Place) == &Variable &&
+                  (Write.How == LoopWrite::Rises ||
+                   Write.How == LoopWrite::Falls);
+         });
+}
+
+bool isInvariant(const Expr &Value, const Loop &Shape,
+                 const ASTContext &Context) {
+  if (const VarDecl *Variable = plainLocal(Value))
+    return !changesMoreThan(0, *Variable, Shape);
+  const auto *Operation = dyn_cast<BinaryOperator>(Value.IgnoreParenImpCasts());
+  return Operation ? isInvariant(*Operation->getLHS(), Shape, Context) &&
+                         isInvariant(*Operation->getRHS(), Shape, Context)
+                   : Value.isEvaluatable(Context);
+}
+
+/// The branch gives the flag that value before anything can end the pass.
+bool setsFlag(const Stmt &Branch, const VarDecl &Flag, bool Wanted,
+              const ASTContext &Context) {
+  if (!isa<CompoundStmt>(Branch))
+    return false;
+  bool Skips = false;
+  for (const Stmt *Each : Branch.children()) {
+    const auto *Set = dyn_cast<BinaryOperator>(Each);
+    if (bool Value = false; Set && Set->getOpcode() == BO_Assign &&
+                            plainLocal(*Set->getLHS()) == &Flag)
+      return !Skips &&
+             Set->getRHS()->EvaluateAsBooleanCondition(Value, Context) &&
+             Value == Wanted;
+    forEachStmt(Each, [&](const Stmt &Part) {
+      Skips |= isa<ContinueStmt, BreakStmt, GotoStmt>(Part);
+    });
+  }
+  return false;
+}
+
+bool holdsOnce(const Expr &Condition, const Stmt &Branch, const Loop &Shape,
+               const ASTContext &Context) {
+  const Expr *Core = Condition.IgnoreParenImpCasts();
+  if (const auto *Test = dyn_cast<BinaryOperator>(Core)) {
+    const Expr &Left = *Test->getLHS(), &Right = *Test->getRHS();
+    auto Meets = [&](const Expr &Side, const Expr &Other) {
+      const VarDecl *Counter = plainLocal(Side);
+      return Counter && countsPasses(*Counter, Shape) &&
+             isInvariant(Other, Shape, Context);
+    };
+    if (Test->getOpcode() == BO_LAnd)
+      return holdsOnce(Left, Branch, Shape, Context) ||
+             holdsOnce(Right, Branch, Shape, Context);
+    return Test->getOpcode() == BO_EQ &&
+           (Meets(Left, Right) || Meets(Right, Left));
+  }
+  const auto *Not = dyn_cast<UnaryOperator>(Core);
+  bool Negated = Not && Not->getOpcode() == UO_LNot;
+  const VarDecl *Flag = plainLocal(Negated ? *Not->getSubExpr() : *Core);
+  return Flag && !changesMoreThan(1, *Flag, Shape) &&
+         setsFlag(Branch, *Flag, Negated, Context);
+}
+
 } // namespace
+
+bool isMadeInOnePass(const Creation &Made, const ASTContext &Context) {
+  if (!Made.Loops || Made.Loops->Outer)
+    return false;
+  const Stmt *At = Made.Call;
+  const StackFrameContext *Frame = Made.Frame;
+  for (; Frame != Made.Loops->Frame;
+       Frame = Frame->getParent()->getStackFrame()) {
+    if (Frame->inTopFrame())
+      return false;
+    At = Frame->getCallSite();
+  }
+  for (const Stmt *Outer;
+       At && (Outer = Frame->getParentMap().getParent(At)) &&
+       !isa<ForStmt, WhileStmt, DoStmt, CXXForRangeStmt>(Outer);
+       At = Outer)
+    if (const auto *If = dyn_cast<IfStmt>(Outer);
+        If && If->getThen() == At && If->getCond() &&
+        holdsOnce(*If->getCond(), *At, *Made.Loops->Shape, Context))
+      return true;
+  return false;
+}
 
 bool mayBeMadeOnce(const PathState &Path, SymbolRef Made, const Handle &Record,
                    const ActiveLoop &Active) {

@@ -12,6 +12,10 @@ namespace mpilint::path {
 bool mayBeMadeOnce(const PathState &Path, SymbolRef Made, const Handle &Record,
                    const ActiveLoop &Active);
 
+/// The creation stands in one loop, under a test that surely holds in only one
+/// pass: `i == k`, or a flag that the branch clears.
+bool isMadeInOnePass(const Creation &Made, const ASTContext &Context);
+
 } // namespace mpilint::path
 
 #endif
