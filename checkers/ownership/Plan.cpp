@@ -101,6 +101,39 @@ bool keepsNewHandle(Flows &All, const FunctionFlow &Flow) {
   });
 }
 
+/// The function returns a number after it finalizes that it never returns
+/// otherwise.
+bool reportsFinalizing(const FunctionFlow &Flow) {
+  const Function &In = *Flow.Definition;
+  BitVector After(In.Blocks.size());
+  for (const FunctionFlow::Step &Each : Flow.Steps)
+    if (Each.Callee->Finalizes == Frequency::Always)
+      After |= reachedBefore(In, Each.Block);
+  SmallVector<int64_t> Finalized, Running;
+  for (auto [At, Part] : enumerate(In.Blocks)) {
+    if (Part.Exit != ExitKind::Return)
+      continue;
+    if (In[Part.Value].Kind != ExprKind::Integer)
+      return false;
+    (After.test(At) ? Finalized : Running).push_back(In[Part.Value].Value);
+  }
+  return !Finalized.empty() && !Running.empty() &&
+         none_of(Finalized,
+                 [&](int64_t Result) { return is_contained(Running, Result); });
+}
+
+/// The callee's result says whether it has finalized, and the caller drops it.
+/// Any other caller may know when the callee finalizes in ways that no path
+/// shows.
+bool ignoresFinalizing(Flows &All, const Function &In,
+                       const FunctionFlow::Step &Made) {
+  if (Made.Callee->Finalizes != Frequency::Sometimes || Made.Call->Target)
+    return false;
+  Targets Called = All.Linked.namedTargetsOf(In, *Made.Call);
+  return Called.Definitions.size() == 1 &&
+         reportsFinalizing(All.of(*Called.Definitions.front()));
+}
+
 /// A call that needs MPI, or a global's destructor, may follow finalization.
 bool mayOutliveMpi(Flows &All, const FunctionFlow &Flow) {
   const Function &In = *Flow.Definition;
@@ -109,7 +142,8 @@ bool mayOutliveMpi(Flows &All, const FunctionFlow &Flow) {
            Each.Kind == FunctionKind::Shutdown;
   };
   for (const FunctionFlow::Step &End : Flow.Steps) {
-    if (End.Callee->Finalizes != Frequency::Always)
+    if (End.Callee->Finalizes != Frequency::Always &&
+        !ignoresFinalizing(All, In, End))
       continue;
     // Destructors run in more ways than facts show.
     if (any_of(All.Linked.unitOf(In).Functions, IsDestructor))

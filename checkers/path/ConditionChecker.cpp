@@ -3,6 +3,7 @@
 // may know more about it than the analyzer does.
 
 #include "checkers/facts/lower/StandardTypes.h"
+#include "checkers/path/Leaks.h"
 #include "checkers/path/Numbers.h"
 #include "checkers/path/explore/Forks.h"
 #include "checkers/path/explore/FunctionShape.h"
@@ -292,6 +293,17 @@ void assumeUsersAreCounted(PathState &Path, const Expr &Condition) {
   });
 }
 
+/// A callee has finalized, and the outermost function takes its result.
+bool awaitsVerdict(const Step &Finalized) {
+  const StackFrameContext *Frame = Finalized.Frame;
+  const Stmt *Call = nullptr;
+  for (; !Frame->inTopFrame(); Frame = Frame->getParent()->getStackFrame())
+    Call = Frame->getCallSite();
+  return isa_and_nonnull<CallExpr>(Call) &&
+         Frame->getParentMap().isConsumedExpr(cast<CallExpr>(Call)) &&
+         isConditional(Finalized);
+}
+
 void ConditionChecker::checkBranchCondition(const Stmt *Condition,
                                             CheckerContext &C) const {
   const auto *Test = dyn_cast<Expr>(Condition);
@@ -350,10 +362,12 @@ void ConditionChecker::checkBranchCondition(const Stmt *Condition,
     Forks = false;
   }
   // A callee that tests what the path does not know may be asking whether MPI
-  // is still running. An earlier decision may have been about another object.
+  // is still running, and so may a caller that has a helper's result. An
+  // earlier decision may have been about another object.
   if ((Forks || Value.isUnknown()) && Path.finalization() &&
       has(Guarded, Activity::UsesMpi | Activity::Jumps) &&
-      (!C.inTopFrame() || isa<CXXDestructorDecl>(Path.frame()->getDecl()))) {
+      (!C.inTopFrame() || isa<CXXDestructorDecl>(Path.frame()->getDecl()) ||
+       awaitsVerdict(*Path.finalization()))) {
     C.generateSink(C.getState(), C.getPredecessor());
     return;
   }
