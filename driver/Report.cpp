@@ -53,6 +53,25 @@ static Error read(StringRef Path, StringRef Text, report::Report &All,
   return Error::success();
 }
 
+/// Debug information spells a file as its compiler was given it. One that is
+/// not on this machine keeps that spelling.
+static void resolvePaths(std::vector<report::Finding> &Findings) {
+  StringMap<std::string> Resolved;
+  auto Resolve = [&](std::string &File) {
+    auto [Entry, IsNew] = Resolved.try_emplace(File);
+    if (IsNew)
+      Entry->second = sys::fs::exists(File) ? resolvePath(File) : File;
+    File = Entry->second;
+  };
+  for (report::Finding &Each : Findings) {
+    Resolve(Each.Where.File);
+    for (report::Note &Step : Each.Notes)
+      Resolve(Step.Where.File);
+    for (report::Lane &Party : Each.Lanes)
+      Resolve(Party.Where.File);
+  }
+}
+
 static ExitStatus convert(CommandLine &Line) {
   cl::list<std::string> Paths(cl::Positional, cl::OneOrMore,
                               cl::desc("REPORT.json|FOLDER..."),
@@ -74,9 +93,7 @@ static ExitStatus convert(CommandLine &Line) {
       All.Failures.push_back({Path, toString(std::move(Problem))});
   }
   Hung.explain(All);
-  for (report::Finding &Each : All.Findings)
-    if (sys::fs::exists(Each.Where.File))
-      Each.Where.File = resolvePath(Each.Where.File);
+  resolvePaths(All.Findings);
 
   // Jobs can meet the same defect. Without debug information, only the message
   // tells one place from another.
