@@ -29,8 +29,9 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_PACKAGE_CONTACT "mpilint")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "linter for MPI programs")
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
-    "Names the line of each mismatched collective, misused buffer, lost message and
-leaked handle, in the source or at run time, and inserts the missing frees.")
+    "Names the line of each deadlock, mismatched collective, misused buffer, lost
+message and leaked handle, in the source or at run time, and inserts the missing
+frees.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)

@@ -11,8 +11,9 @@ using namespace mpilint;
 using namespace mpilint::driver;
 
 static void printHelp(raw_ostream &Out) {
-  Out << "mpilint finds leaked MPI handles, unreceived messages and unread "
-         "info keys.\n\nUSAGE: mpilint COMMAND [OPTIONS]\n\nCOMMANDS:\n";
+  Out << "mpilint finds hangs, wrong data, lost messages and leaks in MPI "
+         "programs, in the\nsource or in a run, and inserts the missing "
+         "frees.\n\nUSAGE: mpilint COMMAND [OPTIONS]\n\nCOMMANDS:\n";
   for (const Subcommand *Each : allSubcommands())
     Out << formatv("  {0,-13} {1}\n", Each->Name, Each->Summary);
   Out << R"(

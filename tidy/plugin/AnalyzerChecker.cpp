@@ -177,5 +177,5 @@ extern "C" const char clang_analyzerAPIVersionString[] =
 extern "C" void clang_registerCheckers(CheckerRegistry &Registry) {
   Registry.addChecker<mpilint::tidy::RulesChecker>(
       mpilint::tidy::CheckerName,
-      "Find leaked MPI handles, unreceived messages and unread info keys", "");
+      "Find hangs, wrong data, lost messages and leaks in MPI programs", "");
 }
