@@ -42,6 +42,9 @@ static void printStatistics(const CheckResult &Result, Statistics Wanted) {
                      errs());
   errs() << "parsed: " << Result.ParsedForFacts << " for facts, "
          << Result.ParsedForPaths << " for paths\n";
+  if (Result.ParsedWithPrelude)
+    errs() << "shared standard headers: " << Result.ParsedWithPrelude
+           << " of those for facts\n";
 }
 
 static ExitStatus check(CommandLine &Line) {

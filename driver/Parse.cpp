@@ -3,13 +3,14 @@
 #include "BuildInfo.h"
 #include "checkers/config/Compatibility.h"
 #include "checkers/config/SummaryStore.h"
+#include "driver/ParseActions.h"
 #include "driver/WatchedFiles.h"
 
 #include "clang/Basic/DiagnosticLex.h"
 #include "clang/Driver/Compilation.h"
 #include "clang/Driver/Driver.h"
-#include "clang/Frontend/FrontendActions.h"
 #include "clang/Frontend/TextDiagnosticPrinter.h"
+#include "clang/Lex/PreprocessorOptions.h"
 #include "llvm/Support/FileUtilities.h"
 #include "llvm/TargetParser/Host.h"
 
@@ -54,87 +55,13 @@ private:
   std::string Missing;
 };
 
-/// The marks are those of config/headers/mpilint-device.h.
-bool runsOnlyOnDevice(const Decl &Declared) {
-  const Decl *Function = Declared.getAsFunction();
-  if (!Function)
-    return false;
-  auto IsMarked = [&](StringRef Mark) {
-    return any_of(Function->specific_attrs<AnnotateAttr>(),
-                  [&](const AnnotateAttr *Each) {
-                    return Each->getAnnotation() == Mark;
-                  });
-  };
-  return Function->hasAttr<CUDAGlobalAttr>() ||
-         (IsMarked("mpilint-device") && !IsMarked("mpilint-host"));
-}
-
-class Consumer : public ASTConsumer {
-public:
-  Consumer(AstReader Read, Preprocessor &Macros) : Read(Read), Macros(Macros) {}
-
-  void HandleTranslationUnit(ASTContext &Context) override {
-    if (!Context.getDiagnostics().hasErrorOccurred())
-      Read(Context, Macros);
-  }
-
-  /// No analysis looks into the standard library's plain functions. Its
-  /// templates stay, since they instantiate the user's.
-  bool shouldSkipFunctionBody(Decl *Function) override {
-    if (Macros.getLangOpts().CUDA && runsOnlyOnDevice(*Function))
-      return true;
-    return !Function->isTemplated() &&
-           Function->getDeclContext()
-               ->getEnclosingNamespaceContext()
-               ->isStdNamespace() &&
-           Macros.getSourceManager().isInSystemHeader(Function->getLocation());
-  }
-
-private:
-  AstReader Read;
-  Preprocessor &Macros;
-};
-
-/// Leaves the bodies of the standard library's templates unparsed until they
-/// are instantiated, which few are.
-class LazyLibrary : public PPCallbacks {
-public:
-  explicit LazyLibrary(CompilerInstance &Compiler) : Compiler(Compiler) {}
-
-  void FileChanged(SourceLocation Where, FileChangeReason,
-                   SrcMgr::CharacteristicKind Kind, FileID) override {
-    Compiler.getLangOpts().DelayedTemplateParsing =
-        SrcMgr::isSystem(Kind) &&
-        Compiler.getSourceManager().getFilename(Where).contains(
-            "/include/c++/");
-  }
-
-private:
-  CompilerInstance &Compiler;
-};
-
-class Action : public ASTFrontendAction {
-public:
-  explicit Action(AstReader Read) : Read(Read) {}
-
-private:
-  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler,
-                                                 StringRef) override {
-    // Clang does not support late parsing beside concepts and modules.
-    if (const LangOptions &Language = Compiler.getLangOpts();
-        Language.CPlusPlus && !Language.CPlusPlus20 &&
-        !Language.DelayedTemplateParsing)
-      Compiler.getPreprocessor().addPPCallbacks(
-          std::make_unique<LazyLibrary>(Compiler));
-    return std::make_unique<Consumer>(Read, Compiler.getPreprocessor());
-  }
-
-  AstReader Read;
-};
-
 } // namespace
 
-static constexpr llvm::StringLiteral ModuleFolder = "/mpilint-modules";
+/// It exists only in memory.
+static constexpr llvm::StringLiteral MadeFolder = "/mpilint-made";
+static constexpr llvm::StringLiteral PreludeSource = "/mpilint-made/prelude.h",
+                                     PreludeBinary =
+                                         "/mpilint-made/prelude.pch";
 
 static std::shared_ptr<CompilerInvocation>
 invocationFor(ArrayRef<std::string> Arguments, DiagnosticsEngine &Diagnostics,
@@ -181,11 +108,19 @@ public:
 
   Error import(const ModuleInterface &Module);
   Error read(AstReader Read, Reading *Record);
+  std::vector<LibraryFile> scan();
+  Expected<Prelude> precompile(ArrayRef<std::string> Headers);
+  /// False, without a call of Read, if the file must be parsed by itself.
+  bool readAfter(const Prelude &Shared, AstReader Read, Reading *Record);
 
 private:
   Expected<std::unique_ptr<CompilerInstance>>
   compilerFor(StringRef Directory, ArrayRef<std::string> Arguments);
   void hashFiles(SourceManager &Sources);
+  Reading reading() const;
+  Expected<std::unique_ptr<MemoryBuffer>> generate(CompilerInstance &Compiler,
+                                                   FrontendAction &Action,
+                                                   const Twine &Purpose);
   Error failure() const {
     return createStringError(Log->advice(Input) + "\n" +
                              StringRef(Errors).rtrim());
@@ -237,33 +172,50 @@ void FrontEnd::hashFiles(SourceManager &Sources) {
     SmallString<256> Path = File.getName();
     Sources.getFileManager().makeAbsolutePath(Path);
     std::optional<StringRef> Text = Contents->getBufferDataIfLoaded();
-    if (Text && !Path.starts_with(ModuleFolder))
+    if (Text && !Path.starts_with(MadeFolder))
       Hashes[Path.str().str()] = config::hashContents(*Text);
   }
+}
+
+Reading FrontEnd::reading() const {
+  Reading Record;
+  append_range(Record.Needs.Files, make_first_range(Hashes));
+  append_range(Record.Hashes, make_second_range(Hashes));
+  Watched->fill(Record.Needs);
+  return Record;
+}
+
+Expected<std::unique_ptr<MemoryBuffer>>
+FrontEnd::generate(CompilerInstance &Compiler, FrontendAction &Action,
+                   const Twine &Purpose) {
+  // Clang writes an AST only to the disk.
+  SmallString<128> Written;
+  if (std::error_code Problem =
+          sys::fs::createTemporaryFile("mpilint", "ast", Written))
+    return createStringError(
+        Purpose + " needs a temporary file in TMPDIR: " + Problem.message());
+  FileRemover Cleanup(Written);
+  Compiler.getFrontendOpts().OutputFile = Written.str();
+  if (!Compiler.ExecuteAction(Action))
+    return failure();
+  hashFiles(Compiler.getSourceManager());
+  auto Buffer = MemoryBuffer::getFile(Written);
+  if (!Buffer)
+    return createFileError(Written, Buffer.getError());
+  return std::move(*Buffer);
 }
 
 Error FrontEnd::import(const ModuleInterface &Module) {
   auto Compiler = compilerFor(Module.Directory, Module.Arguments);
   if (!Compiler)
     return Compiler.takeError();
-  // Clang writes a module only to the disk.
-  SmallString<128> Written;
-  if (std::error_code Problem =
-          sys::fs::createTemporaryFile("mpilint", "pcm", Written))
-    return createStringError(
-        "importing '" + Module.Name +
-        "' needs a temporary file in TMPDIR: " + Problem.message());
-  FileRemover Cleanup(Written);
-  (*Compiler)->getFrontendOpts().OutputFile = Written.str();
   GenerateReducedModuleInterfaceAction Generating;
-  if (!(*Compiler)->ExecuteAction(Generating))
-    return failure();
-  hashFiles((*Compiler)->getSourceManager());
-  auto Buffer = MemoryBuffer::getFile(Written);
+  auto Buffer =
+      generate(**Compiler, Generating, "importing '" + Module.Name + "'");
   if (!Buffer)
-    return createFileError(Written, Buffer.getError());
+    return Buffer.takeError();
   std::string &Path = Modules[Module.Name];
-  Path = formatv("{0}/{1}.pcm", ModuleFolder, Modules.size());
+  Path = formatv("{0}/{1}.pcm", MadeFolder, Modules.size());
   Memory->addFile(Path, 0, std::move(*Buffer));
   return Error::success();
 }
@@ -278,24 +230,115 @@ Error FrontEnd::read(AstReader Read, Reading *Record) {
     Compiled = true;
     if (Record) {
       hashFiles(Context.getSourceManager());
-      append_range(Record->Needs.Files, make_first_range(Hashes));
-      append_range(Record->Hashes, make_second_range(Hashes));
-      Watched->fill(Record->Needs);
+      *Record = reading();
     }
     Read(Context, Macros);
   };
-  Action Parsing(RecordAndRead);
+  ReadAction Parsing(RecordAndRead);
   (*Compiler)->ExecuteAction(Parsing);
   return Compiled ? Error::success() : failure();
 }
 
+std::vector<LibraryFile> FrontEnd::scan() {
+  auto Compiler =
+      expectedToOptional(compilerFor(Input.Directory, Input.Arguments));
+  ScanAction Scanning;
+  if (!Compiler || !(*Compiler)->ExecuteAction(Scanning))
+    return {};
+  hashFiles((*Compiler)->getSourceManager());
+  return std::move(Scanning.Files);
+}
+
+Expected<Prelude> FrontEnd::precompile(ArrayRef<std::string> Headers) {
+  Prelude Made;
+  for (const std::string &Each : Headers)
+    Made.Source += "#include <" + Each + ">\n";
+  Memory->addFile(PreludeSource, 0,
+                  MemoryBuffer::getMemBufferCopy(Made.Source));
+  std::vector<std::string> Arguments = Input.Arguments;
+  Arguments.back() = PreludeSource;
+  auto Compiler = compilerFor(Input.Directory, Arguments);
+  if (!Compiler)
+    return Compiler.takeError();
+  // Each unit reads these itself, after the prelude.
+  (*Compiler)->getPreprocessorOpts().Includes.clear();
+  (*Compiler)->getPreprocessorOpts().MacroIncludes.clear();
+  (*Compiler)->getFrontendOpts().SkipFunctionBodies = true;
+  (*Compiler)->getLangOpts().PCHInstantiateTemplates = true;
+  PrecompileAction Generating;
+  auto Buffer = generate(**Compiler, Generating, "a prelude");
+  if (!Buffer)
+    return Buffer.takeError();
+  Made.Hashes = reading().Hashes;
+  Made.Precompiled = (*Buffer)->getBuffer();
+  return Made;
+}
+
+bool FrontEnd::readAfter(const Prelude &Shared, AstReader Read,
+                         Reading *Record) {
+  StringSet<> Included;
+  for (const LibraryFile &Each : scan())
+    Included.insert(Each.Hash);
+  if (!all_of(Shared.Hashes,
+              [&](StringRef Each) { return Included.contains(Each); }))
+    return false;
+  // The scan has read what a parse of the file by itself would.
+  Reading Scanned = reading();
+  Scanned.HadPrelude = true;
+  DenseSet<StringRef> Before(Scanned.Hashes.begin(), Scanned.Hashes.end());
+
+  auto Compiler =
+      expectedToOptional(compilerFor(Input.Directory, Input.Arguments));
+  if (!Compiler)
+    return false;
+  Memory->addFile(PreludeSource, 0, MemoryBuffer::getMemBuffer(Shared.Source));
+  Memory->addFile(PreludeBinary, 0,
+                  MemoryBuffer::getMemBuffer(Shared.Precompiled));
+  PreprocessorOptions &Options = (*Compiler)->getPreprocessorOpts();
+  Options.ImplicitPCHInclude = PreludeBinary;
+  Options.DisablePCHOrModuleValidation = DisableValidationForModuleKind::PCH;
+  (*Compiler)->getFrontendOpts().SkipFunctionBodies = true;
+  bool Compiled = false;
+  auto CompareAndRead = [&](ASTContext &Context, Preprocessor &Macros) {
+    // A file may have been saved since the scan.
+    Hashes.clear();
+    hashFiles(Context.getSourceManager());
+    Compiled = all_of(make_second_range(Hashes),
+                      [&](StringRef Each) { return Before.contains(Each); });
+    if (!Compiled)
+      return;
+    if (Record)
+      *Record = std::move(Scanned);
+    // Or each walk would load all of the prelude.
+    DeclContext::decl_range Own =
+        Context.getTranslationUnitDecl()->noload_decls();
+    Context.setTraversalScope({Own.begin(), Own.end()});
+    Read(Context, Macros);
+  };
+  ReadAction Parsing(CompareAndRead);
+  (*Compiler)->ExecuteAction(Parsing);
+  return Compiled;
+}
+
+std::vector<LibraryFile> scanLibrary(const Source &Input,
+                                     const Overlays &Edited) {
+  return FrontEnd(Input, Edited).scan();
+}
+
+Expected<Prelude> precompile(const Source &Like, const Overlays &Edited,
+                             ArrayRef<std::string> Headers) {
+  return FrontEnd(Like, Edited).precompile(Headers);
+}
+
 Error parse(const Source &Input, const Overlays &Edited, AstReader Read,
-            Reading *Record) {
+            Reading *Record, const Prelude *Shared) {
   if (std::error_code Problem =
           sys::fs::access(Input.File, sys::fs::AccessMode::Exist))
     return createStringError(Problem.message() +
                              "; check the path, or build the project first if "
                              "the file is generated");
+  if (Shared && FrontEnd(Input, Edited).readAfter(*Shared, Read, Record))
+    return Error::success();
   FrontEnd Compiling(Input, Edited);
   for (const auto &Module : Input.Imports)
     if (Error Problem = Compiling.import(*Module))

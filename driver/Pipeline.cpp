@@ -106,6 +106,7 @@ bool Pipeline::lower(ArrayRef<size_t> Wanted) {
   }
   Parses Ran = Files.lower(Wanted);
   Result.ParsedForFacts = Ran.Count;
+  Result.ParsedWithPrelude = Ran.WithPrelude;
   append_range(Ran.Failures, Inputs.Unusable);
   Extent = Ran.Failures.empty() ? link::View::Whole : link::View::Partial;
   for (Failure &Each : Ran.Failures) {

@@ -20,6 +20,8 @@ struct CheckResult {
   unsigned Files = 0;
   unsigned ParsedForFacts = 0;
   unsigned ParsedForPaths = 0;
+  /// Those of the parses for facts that shared their standard headers.
+  unsigned ParsedWithPrelude = 0;
 };
 
 /// The units that compiled, and what the program analyses made of them. The

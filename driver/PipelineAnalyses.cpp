@@ -42,7 +42,8 @@ unsigned Pipeline::followPaths(report::Results &Into, Share Own) {
                       [&Plan, &Nearest](auto &Context, auto &Macros) {
                         return path::analyzePaths(Context, Macros, Plan,
                                                   Nearest.Analysis);
-                      }});
+                      },
+                      /*TakesPrelude=*/true});
   }
   Parses Ran = Files.revisit("following paths in", Visits,
                              [&](size_t, report::Results Found) {

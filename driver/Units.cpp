@@ -76,15 +76,17 @@ Answer Units::lowerInWorker(size_t Unit) {
     Result.Facts = facts::serialize(facts::lowerUnit(Context));
     Result.MacroCalls = config::findMacroCalls(Context);
   };
-  if (Error Problem = parse(Inputs.Sources[Unit], Edited, Lower, &Read))
+  if (Error Problem =
+          parse(Inputs.Sources[Unit], Edited, Lower, &Read, Common->of(Unit)))
     return Problem;
   Result.Key = Disk->keyOf(commandKey(Unit), Read.Needs, Read.Hashes);
   Result.Needs = std::move(Read.Needs);
-  return encode(Result);
+  return encode(FreshlyLowered{std::move(Result), Read.HadPrelude});
 }
 
 Parses Units::lower(ArrayRef<size_t> Wanted) {
   Disk.emplace(Edited);
+  Common.emplace(Inputs, Edited);
   Done.assign(Inputs.Sources.size(), std::nullopt);
   std::vector<std::pair<uint64_t, size_t>> BySize;
   for (size_t Unit : Wanted)
@@ -95,15 +97,18 @@ Parses Units::lower(ArrayRef<size_t> Wanted) {
 
   Parses Ran{static_cast<unsigned>(BySize.size())};
   Progress Bar("reading", BySize.size());
+  auto Unread = to_vector(make_second_range(BySize));
+  Common->prepare(Unread);
   runInWorkers(
-      to_vector(make_second_range(BySize)), Inputs.Workers,
-      [&](size_t Unit) { return lowerInWorker(Unit); },
+      Unread, Inputs.Workers, [&](size_t Unit) { return lowerInWorker(Unit); },
       [&](size_t Unit, Answer Bytes) {
         const std::string &File = Inputs.Sources[Unit].File;
         Bar.finished(File);
         if (!Bytes)
           return Ran.Failures.push_back({File, toString(Bytes.takeError())});
-        Lowered &Read = Done[Unit].emplace(decode<Lowered>(*Bytes).value());
+        FreshlyLowered Fresh = decode<FreshlyLowered>(*Bytes).value();
+        Ran.WithPrelude += Fresh.HadPrelude;
+        Lowered &Read = Done[Unit].emplace(std::move(Fresh.Result));
         Manifest Needs = std::exchange(Read.Needs, {});
         Saved.put(Read.Key, encode(Read));
         Saved.put(commandKey(Unit), encode(Needs));
@@ -112,9 +117,10 @@ Parses Units::lower(ArrayRef<size_t> Wanted) {
   return Ran;
 }
 
-Error Units::reread(size_t Unit, AstReader Read) {
+Error Units::reread(size_t Unit, AstReader Read, const Prelude *Shared) {
   Reading Record;
-  if (Error Problem = parse(Inputs.Sources[Unit], Edited, Read, &Record))
+  if (Error Problem =
+          parse(Inputs.Sources[Unit], Edited, Read, &Record, Shared))
     return Problem;
   if (Disk->keyOf(commandKey(Unit), Record.Needs, Record.Hashes) !=
       Done[Unit]->Key)
@@ -128,7 +134,9 @@ Answer Units::revisitInWorker(const Revisit &Visit) {
   auto Keep = [&](clang::ASTContext &Context, clang::Preprocessor &Macros) {
     Found = Visit.Read(Context, Macros);
   };
-  if (Error Problem = reread(Visit.Unit, Keep))
+  if (Error Problem =
+          reread(Visit.Unit, Keep,
+                 Visit.TakesPrelude ? Common->of(Visit.Unit) : nullptr))
     return Problem;
   return encode(Found);
 }
@@ -150,6 +158,11 @@ Parses Units::revisit(StringRef Stage, ArrayRef<Revisit> Visits,
 
   Parses Ran{static_cast<unsigned>(BySize.size())};
   Progress Bar(Stage, BySize.size());
+  std::vector<size_t> Takers;
+  for (size_t Index : make_second_range(BySize))
+    if (Visits[Index].TakesPrelude)
+      Takers.push_back(Visits[Index].Unit);
+  Common->prepare(Takers);
   runInWorkers(
       to_vector(make_second_range(BySize)), Inputs.Workers,
       [&](size_t Index) { return revisitInWorker(Visits[Index]); },

@@ -5,7 +5,7 @@
 #define MPILINT_DRIVER_UNITS_H
 
 #include "driver/Inputs.h"
-#include "driver/Parse.h"
+#include "driver/Preludes.h"
 #include "driver/store/Cache.h"
 #include "driver/store/Snapshot.h"
 
@@ -18,11 +18,14 @@ struct Revisit {
   std::string Key;
   std::function<report::Results(clang::ASTContext &, clang::Preprocessor &)>
       Read;
+  /// Read looks at nothing in the standard headers but what the unit uses.
+  bool TakesPrelude = false;
 };
 
 struct Parses {
   unsigned Count = 0;
   std::vector<Failure> Failures;
+  unsigned WithPrelude = 0;
 };
 
 /// Units are numbered as the project's sources are.
@@ -43,7 +46,8 @@ public:
   bool isCurrent(size_t Unit);
 
   /// Parses a unit again, in this process. Fails if its files have changed.
-  llvm::Error reread(size_t Unit, AstReader Read);
+  llvm::Error reread(size_t Unit, AstReader Read,
+                     const Prelude *Shared = nullptr);
 
   /// Calls Done, in the order of the visits, for each that succeeds.
   Parses revisit(llvm::StringRef Stage, llvm::ArrayRef<Revisit> Visits,
@@ -60,6 +64,7 @@ private:
   const Overlays &Edited;
   Cache &Saved;
   std::optional<Snapshot> Disk;
+  std::optional<Preludes> Common;
   std::vector<std::optional<Lowered>> Done;
 };
 

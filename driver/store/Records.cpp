@@ -75,6 +75,21 @@ static void fields(auto &Pass, Lowered &Value) {
   Pass.all(Needs, Key, Facts, MacroCalls);
 }
 
+static void fields(auto &Pass, FreshlyLowered &Value) {
+  auto &[Result, HadPrelude] = Value;
+  Pass.all(Result, HadPrelude);
+}
+
+static void fields(auto &Pass, LibraryFile &Value) {
+  auto &[Hash, Size, PublicName] = Value;
+  Pass.all(Hash, Size, PublicName);
+}
+
+static void fields(auto &Pass, Prelude &Value) {
+  auto &[Hashes, Source, Precompiled] = Value;
+  Pass.all(Hashes, Source, Precompiled);
+}
+
 static void fields(auto &Pass, LinkedSet::Plan &Value) {
   auto &[Position, Json] = Value;
   Pass.all(Position, Json);
@@ -196,11 +211,17 @@ template <typename Record> std::optional<Record> decode(StringRef Bytes) {
 
 template std::string encode(const Manifest &);
 template std::string encode(const Lowered &);
+template std::string encode(const FreshlyLowered &);
+template std::string encode(const std::vector<LibraryFile> &);
+template std::string encode(const Prelude &);
 template std::string encode(const LinkedSet &);
 template std::string encode(const Analysed &);
 template std::string encode(const Results &);
 template std::optional<Manifest> decode(StringRef);
 template std::optional<Lowered> decode(StringRef);
+template std::optional<FreshlyLowered> decode(StringRef);
+template std::optional<std::vector<LibraryFile>> decode(StringRef);
+template std::optional<Prelude> decode(StringRef);
 template std::optional<LinkedSet> decode(StringRef);
 template std::optional<Analysed> decode(StringRef);
 template std::optional<Results> decode(StringRef);

@@ -31,6 +31,28 @@ struct Lowered {
   std::vector<config::MacroCall> MacroCalls;
 };
 
+/// What a worker sends for a first parse.
+struct FreshlyLowered {
+  Lowered Result;
+  bool HadPrelude = false;
+};
+
+/// A system header that a unit reads as it stands.
+struct LibraryFile {
+  std::string Hash;
+  unsigned Size = 0;
+  /// How programs include it, if it is a public header of the C++ library.
+  std::string PublicName;
+};
+
+/// Standard headers, parsed once for many units.
+struct Prelude {
+  /// Of the contents of each file in it.
+  std::vector<std::string> Hashes;
+  std::string Source;
+  std::string Precompiled;
+};
+
 /// What the whole-program analyses found in one set of linked units.
 struct LinkedSet {
   struct Plan {
