@@ -11,7 +11,7 @@ namespace {
 
 /// In statements evaluated, for one function.
 constexpr unsigned LargestBudget = 160'000, BudgetWhileTyping = 16'000,
-                   BudgetForRetry = 6'000;
+                   BudgetForRetry = 4'000;
 
 /// It stays the same when the function moves.
 size_t digestOf(const FunctionDecl &Function) {
@@ -92,8 +92,9 @@ report::Results analyzePaths(ASTContext &Context, Preprocessor &Macros,
   for (const FunctionDecl *Function : Asked) {
     facts::Symbol Id = Names.symbolOf(*Function);
     unsigned Budget = Typing ? BudgetWhileTyping : LargestBudget;
+    size_t Digest = Typing ? digestOf(*Function) : 0;
     if (auto Last = Fruitless.find(Id); Typing && Last != Fruitless.end()) {
-      if (Last->second == digestOf(*Function))
+      if (Last->second == Digest)
         continue;
       Fruitless.erase(Last);
       Budget = BudgetForRetry;
@@ -107,7 +108,7 @@ report::Results analyzePaths(ASTContext &Context, Preprocessor &Macros,
       Each->endFunction(Complete);
     Reports.finishFunction(*Function, Code, Complete);
     if (Typing && !Complete && Reports.findingCount() == FoundBefore)
-      Fruitless[Id] = digestOf(*Function);
+      Fruitless[Id] = Digest;
   }
   return Reports.takeResults();
 }

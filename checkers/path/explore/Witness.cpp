@@ -229,6 +229,12 @@ std::optional<bool> onlyWitnessedOutcome(const PathState &Path,
   for (auto [Value, Allowed] : getConstraintMap(Path.state()))
     if (isArithmetic(Value))
       Assumptions.push_back({Value, Allowed, atomsOf(Value)});
+  if (llvm::none_of(Assumptions, [&](const Assumption &Each) {
+        return llvm::any_of(Each.Unknowns, [&](SymbolRef Unknown) {
+          return llvm::is_contained(Own, Unknown);
+        });
+      }))
+    return std::nullopt;
 
   // The map's order is that of addresses, which differ from run to run.
   SmallVector<SymbolRef> Unknowns = Own;
