@@ -9,6 +9,14 @@ namespace mpilint::driver {
 
 bool isStandardHeader(StringRef Path) { return Path.contains("/include/c++/"); }
 
+bool fitsInto(const Prelude &Shared, ArrayRef<LibraryFile> Files) {
+  DenseSet<StringRef> Included;
+  for (const LibraryFile &Each : Files)
+    Included.insert(Each.Hash);
+  return all_of(Shared.Hashes,
+                [&](StringRef Each) { return Included.contains(Each); });
+}
+
 const LibraryScan &LibraryScan::attachTo(Preprocessor &Macros) {
   auto Owned = std::make_unique<LibraryScan>(Macros);
   LibraryScan &Scan = *Owned;
@@ -26,7 +34,9 @@ void LibraryScan::FileChanged(Location Where, FileChangeReason Why,
                               SrcMgr::CharacteristicKind Kind, FileID) {
   FileID File = Sources.getFileID(Where);
   Current = Sources.getFileEntryRefForID(File);
-  InSystem = Current && SrcMgr::isSystem(Kind);
+  // MPI's wrappers name its folder with a plain -I.
+  InSystem = Current && (SrcMgr::isSystem(Kind) ||
+                         sys::path::filename(Current->getName()) == "mpi.h");
   if (InSystem && Why == EnterFile)
     Entered.insert({*Current, File});
 }
@@ -52,6 +62,11 @@ void LibraryScan::ask(const Token &Name) {
 
 void LibraryScan::set(const Token &Name, bool Defined) {
   const IdentifierInfo *Macro = Name.getIdentifierInfo();
+  // Many projects still set these, which mean nothing since C++11.
+  if (is_contained({"__STDC_LIMIT_MACROS", "__STDC_CONSTANT_MACROS",
+                    "__STDC_FORMAT_MACROS"},
+                   Macro->getName()))
+    return;
   if (Current && !InSystem)
     SetByProject.insert(Macro);
   else if (InSystem && (SetByProject.contains(Macro) ||

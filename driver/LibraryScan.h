@@ -11,6 +11,9 @@ namespace mpilint::driver {
 
 bool isStandardHeader(llvm::StringRef Path);
 
+/// Whether the prelude holds no file but these.
+bool fitsInto(const Prelude &Shared, llvm::ArrayRef<LibraryFile> Files);
+
 /// Watches a preprocessor. A system header is left out if it asks about a macro
 /// that the project has set, or sets one that the project has asked about:
 /// reading it first would change the meaning of one of them.

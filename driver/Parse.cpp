@@ -3,6 +3,7 @@
 #include "BuildInfo.h"
 #include "checkers/config/Compatibility.h"
 #include "checkers/config/SummaryStore.h"
+#include "driver/LibraryScan.h"
 #include "driver/ParseActions.h"
 #include "driver/WatchedFiles.h"
 
@@ -276,11 +277,7 @@ Expected<Prelude> FrontEnd::precompile(ArrayRef<std::string> Headers) {
 
 bool FrontEnd::readAfter(const Prelude &Shared, AstReader Read,
                          Reading *Record) {
-  StringSet<> Included;
-  for (const LibraryFile &Each : scan())
-    Included.insert(Each.Hash);
-  if (!all_of(Shared.Hashes,
-              [&](StringRef Each) { return Included.contains(Each); }))
+  if (!fitsInto(Shared, scan()))
     return false;
   // The scan has read what a parse of the file by itself would.
   Reading Scanned = reading();

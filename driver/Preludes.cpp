@@ -1,5 +1,7 @@
 #include "driver/Preludes.h"
 
+#include "driver/LibraryScan.h"
+
 #include "llvm/ADT/Sequence.h"
 
 using namespace llvm;
@@ -11,6 +13,8 @@ using Scanned = std::vector<LibraryFile>;
 
 /// So many units of a group are scanned, and a smaller group gets no prelude.
 constexpr size_t SampleSize = 8;
+/// Of the sample. Fewer would not pay for the scans of the others.
+constexpr int FewestTakers = 3;
 /// Each takes up to 30 MB.
 constexpr size_t MostPreludes = 6;
 /// In bytes of headers for each unit. Less would not pay for the unit's scan.
@@ -104,7 +108,7 @@ void Preludes::prepare(ArrayRef<size_t> Units) {
   std::vector<size_t> Worthwhile;
   for (auto [Index, Group, Sample] : enumerate(Groups, Samples)) {
     Made.try_emplace(flagsOf(Group.front()));
-    if (!Headers.emplace_back(chooseHeaders(std::move(Sample))).empty())
+    if (!Headers.emplace_back(chooseHeaders(Sample)).empty())
       Worthwhile.push_back(Index);
   }
   runInWorkers(
@@ -117,8 +121,13 @@ void Preludes::prepare(ArrayRef<size_t> Units) {
         return encode(*Shared);
       },
       [&](size_t Index, Answer Bytes) {
-        if (auto Known = expectedToOptional(std::move(Bytes)))
-          Made[flagsOf(Groups[Index].front())] = decode<Prelude>(*Known);
+        std::optional<Prelude> Shared =
+            decode<Prelude>(expectedToOptional(std::move(Bytes)).value_or(""));
+        // Its headers may have brought in one that the units sway.
+        if (Shared && count_if(Samples[Index], [&](const Scanned &Files) {
+                        return fitsInto(*Shared, Files);
+                      }) >= FewestTakers)
+          Made[flagsOf(Groups[Index].front())] = std::move(Shared);
       });
 }
 
