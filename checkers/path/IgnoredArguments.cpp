@@ -100,7 +100,7 @@ bool mayIgnore(const PathState &Path, const CallSite &Call,
   // makes its handle, or the call, in another branch.
   if (isConditional({Step::Assigns, Call.expression(), Path.frame()}))
     return AtRoot == false || givesNoBuffer(Call, Use);
-  return AtRoot == false && Record.Origin && Record.Origin->When &&
+  return AtRoot == false && Record.Origin &&
          isConditional(*Record.Origin->When);
 }
 

@@ -133,7 +133,7 @@ void assumeLiveMembers(PathState &Path) {
         Path.frame()->getAnalysisDeclContext()->getManager()->getStackFrame(
             Filled->Constructor),
         Filled->Call->getArg(Filled->Creates->On.Argument), Place,
-        Path.lastStep(), nullptr});
+        Path.addStep(Step::Creates, Filled->Call), nullptr});
     Path.set(symbolOf(Value), Record);
     Path.store(Place, Value, nullptr);
   }

@@ -170,8 +170,7 @@ void doubtCorrelation(PathState &Path, const Expr &Condition) {
   Reach Released = mentionedBy(Path, ifOf(Path, Condition), Activity::Releases);
   for (auto [Symbol, Record] : Path.handles())
     if (Record.Owned && Released.Symbols.contains(Symbol) &&
-        (Record.Origin->Loops ||
-         (Record.Origin->When && isConditional(*Record.Origin->When))))
+        (Record.Origin->Loops || isConditional(*Record.Origin->When)))
       Path.giveUp(Symbol);
   Path.forgetHomes([&](const MemRegion *Place, const Home &Held) {
     const Handle *Known = Path.find(Held.Value);
