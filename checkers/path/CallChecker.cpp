@@ -283,7 +283,8 @@ void CallChecker::checkPreCall(const CallEvent &Event,
   if (!Path.finalization())
     return checkDerivedHandles(Path, Call);
   if (Summary && Summary->NeedsMpi == Frequency::Always) {
-    if (!Shared.Reports.callAfterFinalize(Path, Call))
+    if (callerMayKnowBetter(Path, *Path.finalization()) ||
+        !Shared.Reports.callAfterFinalize(Path, Call))
       C.generateSink(C.getState(), C.getPredecessor());
   } else if (!Summary && Call.callee().From == facts::Origin::Program &&
              Call.expression() && isConditional(*Path.finalization())) {

@@ -96,7 +96,7 @@ bool mayBeAtBoundary(const PathState &Path, const Transfer &Own,
     return false;
   for (const Step *Past = Path.lastStep(); Past && Past != Start;
        Past = Past->Previous)
-    if ((Past->What == Step::AssumesTrue || Past->What == Step::AssumesFalse) &&
+    if (Past->isAssumption() &&
         !isa_and_nonnull<ForStmt>(
             Past->Frame->getParentMap().getParent(Past->At)))
       return true;

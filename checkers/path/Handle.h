@@ -41,6 +41,10 @@ struct Step {
   const Step *Previous;
   /// For an assumption, the value of its condition.
   const SymExpr *Assumed;
+
+  bool isAssumption() const {
+    return What == AssumesTrue || What == AssumesFalse;
+  }
 };
 
 /// A loop that a path is in.

@@ -1,5 +1,6 @@
 #include "checkers/path/Lifecycle.h"
 
+#include "checkers/facts/lower/StandardTypes.h"
 #include "checkers/path/Leaks.h"
 #include "checkers/path/Reporter.h"
 
@@ -78,13 +79,48 @@ std::optional<SymbolRef> sourceOf(const PathState &Path, SVal Value) {
 /// A branch may go on to exit, and a callee may have asked whether MPI runs.
 bool surelyFollows(const PathState &Path, const Step &End) {
   for (const Step *Past = Path.lastStep(); Past != &End; Past = Past->Previous)
-    if ((Past->What == Step::AssumesTrue || Past->What == Step::AssumesFalse) &&
-        !Past->Frame->inTopFrame())
+    if (Past->isAssumption() && !Past->Frame->inTopFrame())
       return false;
   return !isConditional(End);
 }
 
+/// The analyzer computes with neither, even if the program fixes them. The
+/// words of a command line are no variable's, and may indeed be anything.
+bool readsRealOrText(const Stmt *Condition) {
+  bool Found = false;
+  forEachStmt(Condition, [&](const Stmt &Part) {
+    const auto *Value = dyn_cast<Expr>(&Part);
+    if (!Value)
+      return;
+    QualType Type = Value->getType();
+    QualType Element = Type->isArrayType()
+                           ? Type->getAsArrayTypeUnsafe()->getElementType()
+                           : Type->getPointeeType();
+    Found |= Type->isFloatingType() ||
+             (isa<DeclRefExpr, MemberExpr>(Value) &&
+              (facts::holderOf(Type) == model::Holder::String ||
+               (!Element.isNull() && Element->isCharType())));
+  });
+  return Found;
+}
+
 } // namespace
+
+bool callerMayKnowBetter(const PathState &Path, const Step &End) {
+  for (const Step *Past = &End; Past; Past = Past->Previous) {
+    if (!Past->isAssumption() || Past->Frame->inTopFrame() ||
+        (Past->Frame != End.Frame && !Past->Frame->isParentOf(End.Frame)) ||
+        !readsRealOrText(Past->At))
+      continue;
+    const link::CallEffects *Helper =
+        Path.session()
+            .Code.resolve(Past->Frame->getDecl()->getAsFunction())
+            .Effects;
+    if (!Helper || Helper->Finalizes != Frequency::Always)
+      return true;
+  }
+  return false;
+}
 
 bool usesSessions(const PathState &Path) {
   return sessionUseOf(Path) != SessionUse::None;

@@ -17,6 +17,10 @@ bool hasStartedWorld(const PathState &Path);
 /// The call of MPI_Finalize, whether or not a session outlives it.
 const Step *endOfWorld(const PathState &Path);
 
+/// A helper has finalized after a test of a real number or of text, whose
+/// outcome the path has only assumed.
+bool callerMayKnowBetter(const PathState &Path, const Step &End);
+
 /// For a call that is not entered, before its effects are applied.
 void noteLifecycle(PathState &Path, const CallSite &Call);
 

@@ -207,7 +207,11 @@ bool Reporter::callAfterFinalize(const PathState &Path, const CallSite &Call) {
     Found->Notes.push_back({Words.locate(Finalized), "MPI is finalized here"});
     Words.addAssumptions(Found->Notes, &Finalized, Path.lastStep());
     addCallers(*Found, Path);
-    if (isConditional(Finalized) && returnsError(Path, Finalized.Frame))
+    bool IsAssumed = false;
+    for (const Step *Past = &Finalized; Past; Past = Past->Previous)
+      IsAssumed |= Past->isAssumption();
+    if (IsAssumed && isConditional(Finalized) &&
+        returnsError(Path, Finalized.Frame))
       Found->Level = report::Severity::Low;
   }
   // A branch that finalizes and forgets to leave is one defect.

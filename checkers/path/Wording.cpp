@@ -104,8 +104,7 @@ void Wording::addAssumptions(std::vector<report::Note> &Notes,
       Message = "assuming that this call fails";
     } else if (Past->What == Step::AssumesPending) {
       Message = "assuming that this call completes nothing";
-    } else if (Past->What == Step::AssumesTrue ||
-               Past->What == Step::AssumesFalse) {
+    } else if (Past->isAssumption()) {
       std::string Text = spell(asWritten(*cast<Expr>(Past->At),
                                          Past->Frame->getParentMap(), Context));
       if (isa_and_nonnull<CXXForRangeStmt>(

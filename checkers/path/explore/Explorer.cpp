@@ -194,8 +194,8 @@ void addAssumptionFeatures(const PathState &Path,
   unsigned Count = 0;
   for (const Step *Past = Path.lastStep(); Past && Count < StepsRemembered;
        Past = Past->Previous, ++Count)
-    if ((Past->What == Step::AssumesTrue || Past->What == Step::AssumesFalse) &&
-        Past->Frame == &Frame && Shape.isTestedAgain(*Past->At, Block))
+    if (Past->isAssumption() && Past->Frame == &Frame &&
+        Shape.isTestedAgain(*Past->At, Block))
       Features.push_back(llvm::hash_combine(Past->At, Past->What));
 }
 

@@ -104,7 +104,7 @@ bool isMadeAfter(const Handle &Record, const ActiveLoop &Active,
 
 bool consultsTable(const Step &Taken, const Loop &) {
   bool Consults = false;
-  if (Taken.What == Step::AssumesTrue || Taken.What == Step::AssumesFalse)
+  if (Taken.isAssumption())
     forEachStmt(Taken.At, [&](const Stmt &Part) {
       Consults |= isa<ArraySubscriptExpr>(Part);
     });
