@@ -1,5 +1,4 @@
-// Code that a test lets run only once, though it stands in a loop or in a
-// function that is called again and again.
+// Code that a test lets run only once, though it stands in a loop.
 
 #ifndef MPILINT_OWNERSHIP_FIRSTTIMES_H
 #define MPILINT_OWNERSHIP_FIRSTTIMES_H
@@ -12,10 +11,6 @@ namespace mpilint::ownership {
 /// or under a flag or a null test that no later pass finds the same.
 llvm::BitVector blocksOfOnePass(const facts::Function &In,
                                 const llvm::BitVector &InLoop);
-
-/// The blocks of `if (!done) { done = 1; ... }` for a global, which is also how
-/// C++ sets up a function's static object. Other code may clear the flag.
-llvm::BitVector blocksDoneOnce(const facts::Function &In);
 
 } // namespace mpilint::ownership
 

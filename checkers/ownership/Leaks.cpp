@@ -24,9 +24,11 @@ BlockId outsideLoops(const Outline &Shape, BlockId At) {
 
 } // namespace
 
-std::vector<report::Location>
-findLeaks(Flows &All, const Owners &Known, const FunctionFlow &Flow,
-          Repetition Runs, const Options &Settings, report::Results &Out) {
+std::vector<report::Location> findLeaks(Flows &All, const Owners &Known,
+                                        const FunctionFlow &Flow,
+                                        Repetition Runs, LazySetups &Setups,
+                                        const Options &Settings,
+                                        report::Results &Out) {
   const Function &In = *Flow.Definition;
   std::vector<report::Location> Settled;
   std::set<report::Location> Open, Reported;
@@ -72,12 +74,16 @@ findLeaks(Flows &All, const Owners &Known, const FunctionFlow &Flow,
                   none_of(Flow.Steps, [](const FunctionFlow::Step &Step) {
                     return Step.Callee->Finalizes != Frequency::Never;
                   });
-    // A global that is created only sometimes is most likely a cache.
     bool RepeatsHere = repeats(In, InLoop, Each.Block, Site.Place);
+    bool Reached = RepeatsHere || Runs == Repetition::Repeats;
+    LazySetup Lazy = Reached ? Setups.around(In, All.shapeOf(In), Each.Block)
+                             : LazySetup::Unknown;
+    // A global that is created only sometimes is most likely a cache.
     bool Cached =
         Site.isKeptInGlobal(All.Linked) && !RepeatsHere &&
+        Lazy != LazySetup::Redone &&
         !Control.isUnavoidable(outsideLoops(All.shapeOf(In), Each.Block));
-    bool Repeats = !Cached && (RepeatsHere || Runs == Repetition::Repeats);
+    bool Repeats = Reached && !Cached && Lazy != LazySetup::Kept;
     bool Once = Cached || (!Repeats && Runs == Repetition::Once);
     bool Silent = Aborts || !Settings.enabled(report::Rule::HandleLeak) ||
                   Settings.IgnoredKinds.contains(*Each.Did.Kind) ||

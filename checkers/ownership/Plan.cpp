@@ -255,13 +255,15 @@ Analysis analyze(const Database &Linked, const Summaries &Declared,
   Result.Runs = findRepetition(Linked);
 
   OwnHomes Own(All, Known);
+  LazySetups Setups(Linked, Result.Runs);
   // The analyzer follows calls, so it must know of leaks in callees too.
   std::vector<std::vector<report::Location>> Settled(All.Functions.size());
   for (const FunctionFlow &Flow : All.Functions) {
     const Function &Definition = *Flow.Definition;
     Repetition Often = Result.Runs.lookup(&Definition);
     std::vector<report::Location> &Leaks = Settled[Flow.Number];
-    Leaks = findLeaks(All, Known, Flow, Often, Settings, Result.Results);
+    Leaks =
+        findLeaks(All, Known, Flow, Often, Setups, Settings, Result.Results);
     for (const Event &Each : Flow.Events)
       if (Each.PassedUp)
         Result.PassedUp.insert(Each.Call);

@@ -1,6 +1,7 @@
 #include "checkers/ownership/Repetition.h"
 
 #include "checkers/ownership/FirstTimes.h"
+#include "checkers/ownership/LazySetups.h"
 
 using namespace llvm;
 using namespace mpilint::facts;
