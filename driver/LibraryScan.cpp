@@ -9,6 +9,11 @@ namespace mpilint::driver {
 
 bool isStandardHeader(StringRef Path) { return Path.contains("/include/c++/"); }
 
+bool isLibraryHeader(FileEntryRef File, SrcMgr::CharacteristicKind Kind) {
+  return SrcMgr::isSystem(Kind) ||
+         sys::path::filename(File.getName()) == "mpi.h";
+}
+
 bool fitsInto(const Prelude &Shared, ArrayRef<LibraryFile> Files) {
   DenseSet<StringRef> Included;
   for (const LibraryFile &Each : Files)
@@ -34,9 +39,7 @@ void LibraryScan::FileChanged(Location Where, FileChangeReason Why,
                               SrcMgr::CharacteristicKind Kind, FileID) {
   FileID File = Sources.getFileID(Where);
   Current = Sources.getFileEntryRefForID(File);
-  // MPI's wrappers name its folder with a plain -I.
-  InSystem = Current && (SrcMgr::isSystem(Kind) ||
-                         sys::path::filename(Current->getName()) == "mpi.h");
+  InSystem = Current && isLibraryHeader(*Current, Kind);
   if (InSystem && Why == EnterFile)
     Entered.insert({*Current, File});
 }

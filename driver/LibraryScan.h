@@ -11,6 +11,10 @@ namespace mpilint::driver {
 
 bool isStandardHeader(llvm::StringRef Path);
 
+/// A system header, or mpi.h, whose folder MPI's wrappers name with a plain -I.
+bool isLibraryHeader(clang::FileEntryRef File,
+                     clang::SrcMgr::CharacteristicKind Kind);
+
 /// Whether the prelude holds no file but these.
 bool fitsInto(const Prelude &Shared, llvm::ArrayRef<LibraryFile> Files);
 

@@ -3,6 +3,7 @@
 #include "BuildInfo.h"
 #include "checkers/config/Compatibility.h"
 #include "checkers/config/SummaryStore.h"
+#include "driver/IncludeOrder.h"
 #include "driver/LibraryScan.h"
 #include "driver/ParseActions.h"
 #include "driver/WatchedFiles.h"
@@ -12,8 +13,9 @@
 #include "clang/Driver/Driver.h"
 #include "clang/Frontend/TextDiagnosticPrinter.h"
 #include "clang/Lex/PreprocessorOptions.h"
-#include "llvm/Support/FileUtilities.h"
 #include "llvm/TargetParser/Host.h"
+
+#include <sys/mman.h>
 
 using namespace llvm;
 using namespace clang;
@@ -142,6 +144,7 @@ private:
   /// The path in memory of each module that is compiled.
   std::map<std::string, std::string, std::less<>> Modules;
   std::map<std::string, std::string> Hashes;
+  std::shared_ptr<IncludeOrder> ScanOrder = std::make_shared<IncludeOrder>();
 };
 
 } // namespace
@@ -189,14 +192,14 @@ Reading FrontEnd::reading() const {
 Expected<std::unique_ptr<MemoryBuffer>>
 FrontEnd::generate(CompilerInstance &Compiler, FrontendAction &Action,
                    const Twine &Purpose) {
-  // Clang writes an AST only to the disk.
-  SmallString<128> Written;
-  if (std::error_code Problem =
-          sys::fs::createTemporaryFile("mpilint", "ast", Written))
-    return createStringError(
-        Purpose + " needs a temporary file in TMPDIR: " + Problem.message());
-  FileRemover Cleanup(Written);
-  Compiler.getFrontendOpts().OutputFile = Written.str();
+  // Clang writes an AST only to a path. This one goes with a killed worker.
+  int Descriptor = memfd_create("ast", MFD_CLOEXEC);
+  if (Descriptor < 0)
+    return createFileError(Purpose, errnoAsErrorCode());
+  raw_fd_ostream Closer(Descriptor, /*shouldClose=*/true);
+  std::string Written = "/proc/self/fd/" + itostr(Descriptor);
+  Compiler.getFrontendOpts().OutputFile = Written;
+  Compiler.getFrontendOpts().UseTemporary = false;
   if (!Compiler.ExecuteAction(Action))
     return failure();
   hashFiles(Compiler.getSourceManager());
@@ -243,8 +246,11 @@ Error FrontEnd::read(AstReader Read, Reading *Record) {
 std::vector<LibraryFile> FrontEnd::scan() {
   auto Compiler =
       expectedToOptional(compilerFor(Input.Directory, Input.Arguments));
+  if (!Compiler)
+    return {};
+  (*Compiler)->addDependencyCollector(ScanOrder);
   ScanAction Scanning;
-  if (!Compiler || !(*Compiler)->ExecuteAction(Scanning))
+  if (!(*Compiler)->ExecuteAction(Scanning))
     return {};
   hashFiles((*Compiler)->getSourceManager());
   return std::move(Scanning.Files);
@@ -295,13 +301,16 @@ bool FrontEnd::readAfter(const Prelude &Shared, AstReader Read,
   Options.ImplicitPCHInclude = PreludeBinary;
   Options.DisablePCHOrModuleValidation = DisableValidationForModuleKind::PCH;
   (*Compiler)->getFrontendOpts().SkipFunctionBodies = true;
+  auto Order = std::make_shared<IncludeOrder>();
+  (*Compiler)->addDependencyCollector(Order);
   bool Compiled = false;
   auto CompareAndRead = [&](ASTContext &Context, Preprocessor &Macros) {
     // A file may have been saved since the scan.
     Hashes.clear();
     hashFiles(Context.getSourceManager());
     Compiled = all_of(make_second_range(Hashes),
-                      [&](StringRef Each) { return Before.contains(Each); });
+                      [&](StringRef Each) { return Before.contains(Each); }) &&
+               !seesHeaderEarly(Context, *ScanOrder, *Order);
     if (!Compiled)
       return;
     if (Record)
