@@ -38,6 +38,14 @@ writesOf(const Function &In, const Stmt &Step) {
   return Found;
 }
 
+/// The gate is a null test, and the write may bring a handle or a pointer.
+static bool fills(const Function &In, const Stmt &Write, const Gate &Guard) {
+  bool TestsPointer = Write.Size == sizeof(void *) &&
+                      Guard.admits({.Kind = ExprKind::Integer}) == true;
+  return Guard.IfEqual && !Guard.admits(In[Write.Value]) &&
+         (TestsPointer || Guard.comparesWithNullHandle());
+}
+
 void LazySetups::findRepeatedWrites() {
   RepeatedWrites.emplace();
   for (const Function *Writer : Linked.functions()) {
@@ -60,8 +68,7 @@ LazySetup LazySetups::judge(const Function &In, const Gate &Guard) {
       for (auto [Flag, Value] : writesOf(In, Step)) {
         if (Flag != Guard.Tested)
           continue;
-        Sets |= closes(In, Step, Guard) ||
-                (Guard.IfEqual && Guard.comparesWithNullHandle());
+        Sets |= closes(In, Step, Guard) || fills(In, Step, Guard);
         Remembers |= !Guard.IfEqual && Guard.Value.Kind == ExprKind::Load &&
                      Step.Kind == StmtKind::Store;
       }

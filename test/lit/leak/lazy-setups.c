@@ -1,8 +1,9 @@
 // A creation under a flag repeats only if the flag lets it run again.
 // RUN: %exits 1 mpilint check %s -- %mpi_flags | %findings %s
 // RUN: %exits 1 mpilint check --format=json %s -- %mpi_flags > %t.json
-// RUN: grep '"severity": "high"' %t.json | count 6
+// RUN: grep '"severity": "high"' %t.json | count 7
 #include <mpi.h>
+#include <stdlib.h>
 
 #define DUP(c) MPI_Comm_dup(MPI_COMM_SELF, &c)
 struct grid { int ready, stale, agreed; MPI_Comm a, b, c, d; };
@@ -44,6 +45,16 @@ static void fields(struct grid *g) {
   if (g->d == MPI_COMM_NULL) DUP(g->d);
 }
 
+static void pointers(int n) {
+  static struct plan { MPI_Comm own; } *kept;
+  static struct sketch { MPI_Comm own; } *dropped;
+  // CHECK: :[[@LINE+1]]:{{.*}} 'kept->own' is never freed [
+  if (!kept) { kept = malloc(sizeof *kept); DUP(kept->own); }
+  // CHECK: :[[@LINE+1]]:{{.*}} 'dropped->own' is never freed; the leak repeats
+  if (!dropped) { dropped = malloc(sizeof *dropped); DUP(dropped->own); }
+  if (n % 2) dropped = NULL;
+}
+
 static void regrid(struct grid *g) {
   ready = 0;
   d = MPI_COMM_NULL;
@@ -59,6 +70,7 @@ int main(int argc, char **argv) {
     globals(i % 4);
     locals(i);
     fields(&g);
+    pointers(i);
     if (i % 5 == 0) regrid(&g);
   }
   MPI_Finalize();
