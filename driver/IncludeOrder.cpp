@@ -12,8 +12,8 @@ namespace {
 
 class Watcher : public PPCallbacks {
 public:
-  Watcher(const SourceManager &Sources, IncludeOrder &Order)
-      : Sources(Sources), Order(Order) {}
+  Watcher(const Preprocessor &Macros, IncludeOrder &Order)
+      : Macros(Macros), Sources(Macros.getSourceManager()), Order(Order) {}
 
 private:
   void FileChanged(SourceLocation Where, FileChangeReason,
@@ -31,6 +31,40 @@ private:
       Order.Lines.push_back(Where);
   }
 
+  void Ifdef(SourceLocation, const Token &Name,
+             const MacroDefinition &Macro) override {
+    test(Name, Macro);
+  }
+  void Ifndef(SourceLocation, const Token &Name,
+              const MacroDefinition &Macro) override {
+    test(Name, Macro);
+  }
+  void Defined(const Token &Name, const MacroDefinition &Macro,
+               SourceRange) override {
+    test(Name, Macro);
+  }
+  void MacroExpands(const Token &Name, const MacroDefinition &Macro,
+                    SourceRange, const MacroArgs *) override {
+    if (Macros.isParsingIfOrElifDirective())
+      test(Name, Macro);
+  }
+
+  /// The C library settles among its own headers who declares what, under
+  /// reserved names and in any order. So does mpi.h with <cstdint>.
+  void test(const Token &Name, const MacroDefinition &Macro) {
+    const MacroInfo *Definition = Macro.getMacroInfo();
+    if (!Definition ||
+        !Sources.isLoadedSourceLocation(Definition->getDefinitionLoc()))
+      return;
+    SourceLocation Where = Sources.getExpansionLoc(Name.getLocation());
+    StringRef File = Sources.getFilename(Where),
+              Spelt = Name.getIdentifierInfo()->getName();
+    if ((!Spelt.starts_with("_") || Spelt.starts_with("__cpp_lib_")) &&
+        !isStandardHeader(File) && !isMpiHeader(File))
+      Order.Tests.emplace_back(Where, Definition->getDefinitionLoc());
+  }
+
+  const Preprocessor &Macros;
   const SourceManager &Sources;
   IncludeOrder &Order;
 };
@@ -62,19 +96,26 @@ public:
         Use.getTypePtr()->getTemplateName().getAsTemplateDecl());
   }
 
-private:
-  bool isDeclaredBy(SourceLocation Use, const Decl *Named) const {
-    if (const auto *Function = dyn_cast_or_null<FunctionDecl>(Named);
-        Function && Function->getPrimaryTemplate())
-      Named = Function->getPrimaryTemplate();
-    return !Named || Use.isInvalid() ||
-           any_of(Named->redecls(), [&](const Decl *Each) {
-             return isReadBy(Use, Each->getLocation());
-           });
+  /// A trait may find out whether the class is complete.
+  bool TraverseTemplateArgumentLoc(const TemplateArgumentLoc &Use) {
+    const CXXRecordDecl *Class =
+        Use.getArgument().getKind() == TemplateArgument::Type
+            ? Use.getArgument()
+                  .getAsType()
+                  .getNonReferenceType()
+                  ->getAsCXXRecordDecl()
+            : nullptr;
+    if (const auto *Instance =
+            dyn_cast_or_null<ClassTemplateSpecializationDecl>(Class))
+      Class = Instance->getSpecializedTemplate()->getTemplatedDecl();
+    return (!Class || !Class->hasDefinition() ||
+            isReadBy(Use.getLocation(),
+                     Class->getDefinition()->getLocation())) &&
+           RecursiveASTVisitor::TraverseTemplateArgumentLoc(Use);
   }
 
   bool isReadBy(SourceLocation Use, SourceLocation Declared) const {
-    if (!Sources.isLoadedSourceLocation(Declared))
+    if (Use.isInvalid() || !Sources.isLoadedSourceLocation(Declared))
       return true;
     OptionalFileEntryRef File = Sources.getFileEntryRefForID(
         Sources.getFileID(Sources.getExpansionLoc(Declared)));
@@ -87,6 +128,16 @@ private:
                                               Sources.getExpansionLoc(Use)));
   }
 
+private:
+  bool isDeclaredBy(SourceLocation Use, const Decl *Named) const {
+    if (const auto *Function = dyn_cast_or_null<FunctionDecl>(Named);
+        Function && Function->getPrimaryTemplate())
+      Named = Function->getPrimaryTemplate();
+    return !Named || any_of(Named->redecls(), [&](const Decl *Each) {
+      return isReadBy(Use, Each->getLocation());
+    });
+  }
+
   const SourceManager &Sources;
   const IncludeOrder &Alone;
   ArrayRef<SourceLocation> Lines;
@@ -95,8 +146,7 @@ private:
 } // namespace
 
 void IncludeOrder::attachToPreprocessor(Preprocessor &Macros) {
-  Macros.addPPCallbacks(
-      std::make_unique<Watcher>(Macros.getSourceManager(), *this));
+  Macros.addPPCallbacks(std::make_unique<Watcher>(Macros, *this));
 }
 
 bool seesHeaderEarly(ASTContext &Context, const IncludeOrder &Alone,
@@ -105,6 +155,9 @@ bool seesHeaderEarly(ASTContext &Context, const IncludeOrder &Alone,
     return true;
   const SourceManager &Sources = Context.getSourceManager();
   EarlyUses Finder(Sources, Alone, WithPrelude.Lines);
+  for (auto [Test, Definition] : WithPrelude.Tests)
+    if (!Finder.isReadBy(Test, Definition))
+      return true;
   return any_of(
       Context.getTranslationUnitDecl()->noload_decls(), [&](Decl *Each) {
         SourceLocation Start = Sources.getExpansionLoc(Each->getBeginLoc());

@@ -15,6 +15,8 @@ public:
   std::vector<clang::SourceLocation> Lines;
   /// For each file, how many of them had been read when it was first entered.
   llvm::DenseMap<llvm::sys::fs::UniqueID, size_t> Entered;
+  /// Each condition that tests a macro of the prelude, with its definition.
+  std::vector<std::pair<clang::SourceLocation, clang::SourceLocation>> Tests;
 
 private:
   void attachToPreprocessor(clang::Preprocessor &Macros) override;

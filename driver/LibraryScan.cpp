@@ -9,9 +9,12 @@ namespace mpilint::driver {
 
 bool isStandardHeader(StringRef Path) { return Path.contains("/include/c++/"); }
 
+bool isMpiHeader(StringRef Path) {
+  return sys::path::filename(Path) == "mpi.h";
+}
+
 bool isLibraryHeader(FileEntryRef File, SrcMgr::CharacteristicKind Kind) {
-  return SrcMgr::isSystem(Kind) ||
-         sys::path::filename(File.getName()) == "mpi.h";
+  return SrcMgr::isSystem(Kind) || isMpiHeader(File.getName());
 }
 
 bool fitsInto(const Prelude &Shared, ArrayRef<LibraryFile> Files) {

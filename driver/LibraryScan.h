@@ -11,6 +11,7 @@ namespace mpilint::driver {
 
 bool isStandardHeader(llvm::StringRef Path);
 
+bool isMpiHeader(llvm::StringRef Path);
 /// A system header, or mpi.h, whose folder MPI's wrappers name with a plain -I.
 bool isLibraryHeader(clang::FileEntryRef File,
                      clang::SrcMgr::CharacteristicKind Kind);
