@@ -80,6 +80,7 @@ private:
   bool mayMakeUp(BlockId At) const;
   bool carriesOn(const Fork &Later) const;
   bool hasTwin(const Gathering &Call) const;
+  bool servesUntilExit(const Arm &Own, BlockId At) const;
 
   Divergence &Values;
   Itinerary &Traced;
@@ -208,6 +209,19 @@ bool Comparison::hasTwin(const Gathering &Call) const {
   });
 }
 
+/// The block is in a loop after which some ranks end the process with success.
+/// The others return to a caller, which may send them commands from anywhere.
+bool Comparison::servesUntilExit(const Arm &Own, BlockId At) const {
+  const facts::Function &Code = *Branch.In->Code;
+  BlockId Loop = Shape.LoopOf[At];
+  if (Code.Kind == facts::FunctionKind::Main || Loop == NoBlock ||
+      Shape.Loops.at(Loop).test(Branch.Block))
+    return false;
+  return llvm::any_of(Own.Blocks.set_bits(), [&](BlockId Each) {
+    return Code.Blocks[Each].Exit == ExitKind::Stop;
+  });
+}
+
 /// For arms that make each of their calls exactly once.
 std::optional<Imbalance> Comparison::compareInOrder(const Scope &On) const {
   std::array<Sequence, 2> Lists;
@@ -267,7 +281,7 @@ std::optional<Imbalance> Comparison::compare(const Scope &On) {
       std::optional<BlockId> Exit = wayAround(Other, *Call, /*Surely=*/true);
       if (!Exit ||
           (!Absent && wayAround(Arms[Side], *Call, /*Surely=*/false)) ||
-          hasTwin(*Call))
+          hasTwin(*Call) || servesUntilExit(Arms[Side], At))
         continue;
       Imbalance Found{Imbalance::Skipped, Call};
       if (Arms[Side].Blocks.test(Branch.Block) &&
