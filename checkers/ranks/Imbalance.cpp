@@ -80,7 +80,7 @@ private:
   bool mayMakeUp(BlockId At) const;
   bool carriesOn(const Fork &Later) const;
   bool hasTwin(const Gathering &Call) const;
-  bool servesUntilExit(const Arm &Own, BlockId At) const;
+  bool servesUntilExit(const Arm &Own) const;
 
   Divergence &Values;
   Itinerary &Traced;
@@ -209,17 +209,17 @@ bool Comparison::hasTwin(const Gathering &Call) const {
   });
 }
 
-/// The block is in a loop after which some ranks end the process with success.
-/// The others return to a caller, which may send them commands from anywhere.
-bool Comparison::servesUntilExit(const Arm &Own, BlockId At) const {
-  const facts::Function &Code = *Branch.In->Code;
-  BlockId Loop = Shape.LoopOf[At];
-  if (Code.Kind == facts::FunctionKind::Main || Loop == NoBlock ||
-      Shape.Loops.at(Loop).test(Branch.Block))
-    return false;
-  return llvm::any_of(Own.Blocks.set_bits(), [&](BlockId Each) {
-    return Code.Blocks[Each].Exit == ExitKind::Stop;
-  });
+/// The arm makes collective calls in a loop of its own, and then ends the
+/// process with success.
+bool Comparison::servesUntilExit(const Arm &Own) const {
+  auto IsInOwnLoop = [&](BlockId At) {
+    BlockId Loop = Shape.LoopOf[At];
+    return Loop != NoBlock && !Shape.Loops.at(Loop).test(Branch.Block);
+  };
+  return llvm::any_of(llvm::make_second_range(Own.Calls), IsInOwnLoop) &&
+         llvm::any_of(Own.Blocks.set_bits(), [&](BlockId At) {
+           return Branch.In->Code->Blocks[At].Exit == ExitKind::Stop;
+         });
 }
 
 /// For arms that make each of their calls exactly once.
@@ -281,7 +281,7 @@ std::optional<Imbalance> Comparison::compare(const Scope &On) {
       std::optional<BlockId> Exit = wayAround(Other, *Call, /*Surely=*/true);
       if (!Exit ||
           (!Absent && wayAround(Arms[Side], *Call, /*Surely=*/false)) ||
-          hasTwin(*Call) || servesUntilExit(Arms[Side], At))
+          hasTwin(*Call))
         continue;
       Imbalance Found{Imbalance::Skipped, Call};
       if (Arms[Side].Blocks.test(Branch.Block) &&
@@ -298,6 +298,10 @@ std::optional<Imbalance> Comparison::compare(const Scope &On) {
 }
 
 llvm::SmallVector<Imbalance, 1> Comparison::run() {
+  // The others return to a caller, which may give commands from anywhere.
+  if (Branch.In->Code->Kind != facts::FunctionKind::Main &&
+      servesUntilExit(Arms[0]) != servesUntilExit(Arms[1]))
+    return {};
   llvm::SmallVector<Imbalance, 1> Found;
   llvm::SmallVector<const Scope *> Seen;
   for (const Arm &Own : Arms)

@@ -5,7 +5,11 @@
 
 int work(int command);
 
-void give(int command) { MPI_Bcast(&command, 1, MPI_INT, 0, MPI_COMM_WORLD); }
+void give(int command) {
+  MPI_Bcast(&command, 1, MPI_INT, 0, MPI_COMM_WORLD);
+  if (!command)
+    MPI_Barrier(MPI_COMM_WORLD);
+}
 
 int root_returns(void) {
   int rank, command, error;
@@ -15,6 +19,7 @@ int root_returns(void) {
   for (;;) {
     MPI_Bcast(&command, 1, MPI_INT, 0, MPI_COMM_WORLD);
     if (!command) {
+      MPI_Barrier(MPI_COMM_WORLD);
       MPI_Finalize();
       exit(0);
     }
