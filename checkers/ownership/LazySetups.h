@@ -14,6 +14,7 @@ namespace mpilint::ownership {
 /// a function's static object. Other code may clear the flag.
 llvm::BitVector blocksDoneOnce(const facts::Function &In);
 
+/// Where both sides of one comparison tell, the later of these wins.
 enum class LazySetup : uint8_t {
   Unknown,
   /// Code that repeats clears the flag, or the test is whether a remembered

@@ -75,15 +75,15 @@ std::vector<report::Location> findLeaks(Flows &All, const Owners &Known,
                     return Step.Callee->Finalizes != Frequency::Never;
                   });
     bool RepeatsHere = repeats(In, InLoop, Each.Block, Site.Place);
-    bool Reached = RepeatsHere || Runs == Repetition::Repeats;
-    LazySetup Lazy = Reached ? Setups.around(In, All.shapeOf(In), Each.Block)
-                             : LazySetup::Unknown;
+    bool MayRepeat = RepeatsHere || Runs == Repetition::Repeats;
+    LazySetup Lazy = MayRepeat ? Setups.around(In, All.shapeOf(In), Each.Block)
+                               : LazySetup::Unknown;
     // A global that is created only sometimes is most likely a cache.
     bool Cached =
         Site.isKeptInGlobal(All.Linked) && !RepeatsHere &&
         Lazy != LazySetup::Redone &&
         !Control.isUnavoidable(outsideLoops(All.shapeOf(In), Each.Block));
-    bool Repeats = Reached && !Cached && Lazy != LazySetup::Kept;
+    bool Repeats = MayRepeat && !Cached && Lazy != LazySetup::Kept;
     bool Once = Cached || (!Repeats && Runs == Repetition::Once);
     bool Silent = Aborts || !Settings.enabled(report::Rule::HandleLeak) ||
                   Settings.IgnoredKinds.contains(*Each.Did.Kind) ||

@@ -334,7 +334,7 @@ bool isGiven(const PathState &Path, SymbolRef Value) {
 /// The step is an assumption, and the values of the two conditions may not show
 /// all that relates them.
 bool isUnrelatable(const PathState &Path, const Expr &Test, const Step &Past) {
-  if (Past.What != Step::AssumesTrue && Past.What != Step::AssumesFalse)
+  if (!Past.isAssumption())
     return false;
   SmallVector<SymbolRef> Own = atomsOf(Path.valueOf(Test).getAsSymbol()),
                          Theirs = atomsOf(Past.Assumed);
